@@ -1,0 +1,158 @@
+//! The VGA's registers, DAC and font memory.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+use pome_driver::display::{Font, Palette};
+use pome_driver::hardware::{Mmio, Port};
+
+const ATTRIBUTE: Port = Port(0x3C0);
+const MISCELLANEOUS_OUTPUT: Port = Port(0x3C2);
+const DAC_MASK: Port = Port(0x3C6);
+const DAC_WRITE_INDEX: Port = Port(0x3C8);
+const DAC_DATA: Port = Port(0x3C9);
+const INPUT_STATUS_1: Port = Port(0x3DA);
+
+/// An index port, with the data port after it.
+#[derive(Clone, Copy)]
+pub struct Indexed(u16);
+
+pub const SEQUENCER: Indexed = Indexed(0x3C4);
+pub const GRAPHICS: Indexed = Indexed(0x3CE);
+pub const CRTC: Indexed = Indexed(0x3D4);
+
+const SR_MAP_MASK: u8 = 0x02;
+const SR_MEMORY_MODE: u8 = 0x04;
+const GR_MODE: u8 = 0x05;
+const GR_MISCELLANEOUS: u8 = 0x06;
+const CR_VERTICAL_RETRACE_END: u8 = 0x11;
+const CR11_PROTECT: u8 = 0x80;
+const AR_PALETTE_ADDRESS_SOURCE: u8 = 0x20;
+
+impl Indexed {
+    pub fn read(self, index: u8) -> u8 {
+        Port(self.0).write(index);
+        Port(self.0 + 1).read()
+    }
+
+    pub fn write(self, index: u8, value: u8) {
+        Port(self.0).write_u16(u16::from_le_bytes([index, value]));
+    }
+
+    /// Writes those that differ: an emulator may rebuild its memory map at each write.
+    fn update(self, values: &[u8]) {
+        for (index, &value) in (0..).zip(values) {
+            if self.read(index) != value {
+                self.write(index, value);
+            }
+        }
+    }
+}
+
+/// Every register that makes a video mode.
+pub struct Mode {
+    miscellaneous: u8,
+    sequencer: [u8; 5],
+    crtc: [u8; 25],
+    graphics: [u8; 9],
+    /// From 0x10 on. The 16 before them pass a colour straight to the DAC in either mode.
+    attribute: [u8; 5],
+}
+
+/// 80x25 cells of 9x16 pixels.
+pub const TEXT: Mode = Mode {
+    miscellaneous: 0x67,
+    sequencer: [0x03, 0x00, 0x03, 0x00, 0x02],
+    crtc: [
+        0x5F, 0x4F, 0x50, 0x82, 0x55, 0x81, 0xBF, 0x1F, 0x00, 0x4F, 0x0D, 0x0E, 0x00, 0x00, 0x00,
+        0x00, 0x9C, 0x0E, 0x8F, 0x28, 0x1F, 0x96, 0xB9, 0xA3, 0xFF,
+    ],
+    graphics: [0x00, 0x00, 0x00, 0x00, 0x00, 0x10, 0x0E, 0x00, 0xFF],
+    attribute: [0x04, 0x00, 0x0F, 0x08, 0x00],
+};
+
+/// 320x200, with the four planes chained so that a pixel is a byte.
+pub const MODE_13H: Mode = Mode {
+    miscellaneous: 0x63,
+    sequencer: [0x03, 0x01, 0x0F, 0x00, 0x0E],
+    crtc: [
+        0x5F, 0x4F, 0x50, 0x82, 0x54, 0x80, 0xBF, 0x1F, 0x00, 0x41, 0x00, 0x00, 0x00, 0x00, 0x00,
+        0x00, 0x9C, 0x0E, 0x8F, 0x28, 0x40, 0x96, 0xB9, 0xA3, 0xFF,
+    ],
+    graphics: [0x00, 0x00, 0x00, 0x00, 0x00, 0x40, 0x05, 0x0F, 0xFF],
+    attribute: [0x41, 0x00, 0x0F, 0x00, 0x00],
+};
+
+impl Mode {
+    /// Programs the mode, and leaves the screen blank until [`unblank`].
+    pub fn program(&self) {
+        INPUT_STATUS_1.read();
+        for (index, value) in (0..).zip((0..16).chain(self.attribute)) {
+            ATTRIBUTE.write(index);
+            ATTRIBUTE.write(value);
+        }
+        MISCELLANEOUS_OUTPUT.write(self.miscellaneous);
+        CRTC.write(
+            CR_VERTICAL_RETRACE_END,
+            CRTC.read(CR_VERTICAL_RETRACE_END) & !CR11_PROTECT,
+        );
+        CRTC.update(&self.crtc);
+        self.program_memory();
+    }
+
+    fn program_memory(&self) {
+        SEQUENCER.update(&self.sequencer);
+        GRAPHICS.update(&self.graphics);
+    }
+}
+
+pub fn unblank() {
+    // The read has the attribute port expect an index.
+    INPUT_STATUS_1.read();
+    ATTRIBUTE.write(AR_PALETTE_ADDRESS_SOURCE);
+}
+
+pub fn is_present() -> bool {
+    SEQUENCER.read(SR_MAP_MASK) != 0xFF
+}
+
+pub fn load_palette(palette: &Palette) {
+    DAC_MASK.write(0xFF);
+    DAC_WRITE_INDEX.write(0);
+    for channel in palette
+        .iter()
+        .flat_map(|color| [color.red, color.green, color.blue])
+    {
+        DAC_DATA.write(channel >> 2);
+    }
+}
+
+/// The font in the video BIOS. The copy in plane 2 would not do: any graphics mode overwrites it.
+pub fn read_font() -> Font {
+    const ROM: Mmio<u8> = Mmio::at(0xC_0000);
+    const ROM_SIZE: usize = 0x1_0000;
+    /// The left half block and the full block tell the font from all else in the ROM.
+    const LANDMARKS: [(usize, u8); 2] = [(0xDD, 0xF0), (0xDB, 0xFF)];
+    let read = |font: usize, glyph: usize, line: usize| ROM.add(font + 16 * glyph + line).read();
+    let is_font = |&font: &usize| {
+        let is_there = |&(glyph, bits)| (0..16).all(|line| read(font, glyph, line) == bits);
+        LANDMARKS.iter().all(is_there)
+    };
+    let font = (0..ROM_SIZE - size_of::<Font>()).find(is_font);
+    let font = font.expect("the video BIOS has no font");
+    core::array::from_fn(|glyph| core::array::from_fn(|line| read(font, glyph, line)))
+}
+
+/// The registers must be those of text mode: QEMU 10 lays the planes out by the CRTC's.
+pub fn write_font(font: &Font) {
+    const PLANE: Mmio<[u64; 2]> = Mmio::at(0xA_0000);
+    SEQUENCER.write(SR_MAP_MASK, 1 << 2);
+    SEQUENCER.write(SR_MEMORY_MODE, 0x06);
+    GRAPHICS.write(GR_MODE, 0x00);
+    GRAPHICS.write(GR_MISCELLANEOUS, 0x04);
+    for (glyph, &rows) in font.iter().enumerate() {
+        // Each glyph has room for 32 rows.
+        PLANE.add(2 * glyph).write(zerocopy::transmute!(rows));
+    }
+    TEXT.program_memory();
+}

@@ -1,0 +1,81 @@
+//! The absolute pointer of VMware and QEMU, which spares the window from grabbing the mouse.
+//!
+//! It is spoken to by reading one port, with the question and the answer in other registers.
+
+use pome_driver::keyboard::{AbsoluteReport, Buttons};
+
+const MAGIC: u32 = 0x564D_5868;
+
+const GET_VERSION: u32 = 10;
+const ABSPOINTER_DATA: u32 = 39;
+const ABSPOINTER_STATUS: u32 = 40;
+const ABSPOINTER_COMMAND: u32 = 41;
+
+const READ_ID: u32 = 0x4541_4552;
+const DISABLE: u32 = 0xF5;
+const REQUEST_ABSOLUTE: u32 = 0x5342_4152;
+const VERSION_ID: u32 = 0x3442_554A;
+
+const STATUS_ERROR: u32 = 0xFFFF_0000;
+const WORDS_PER_REPORT: u32 = 4;
+const BUTTONS: [(u32, Buttons); 3] = [
+    (0x20, Buttons::LEFT),
+    (0x10, Buttons::RIGHT),
+    (0x08, Buttons::MIDDLE),
+];
+
+/// Returns `eax`, `ebx`, `ecx` and `edx`.
+#[cfg(target_os = "none")]
+fn backdoor(command: u32, argument: u32) -> [u32; 4] {
+    const PORT: u32 = 0x5658;
+    let (a, b, c, d): (u32, u64, u32, u32);
+    // SAFETY: it changes only the registers named. `rbx` cannot be named, so it is swapped in.
+    unsafe {
+        core::arch::asm!(
+            "xchg {b}, rbx", "in eax, dx", "xchg {b}, rbx",
+            b = inout(reg) u64::from(argument) => b,
+            inout("eax") MAGIC => a, inout("ecx") command => c, inout("edx") PORT => d,
+            out("esi") _, out("edi") _,
+            options(nomem, nostack),
+        );
+    }
+    [a, b as u32, c, d]
+}
+
+#[cfg(not(target_os = "none"))]
+fn backdoor(_: u32, _: u32) -> [u32; 4] {
+    panic!("ports exist only inside Pome")
+}
+
+/// Tells whether there is such a pointer.
+pub fn enable() -> bool {
+    if backdoor(GET_VERSION, !MAGIC)[1] != MAGIC {
+        return false;
+    }
+    backdoor(ABSPOINTER_COMMAND, DISABLE);
+    backdoor(ABSPOINTER_COMMAND, READ_ID);
+    let is_present = backdoor(ABSPOINTER_DATA, 1)[0] == VERSION_ID;
+    if is_present {
+        backdoor(ABSPOINTER_COMMAND, REQUEST_ABSOLUTE);
+    }
+    is_present
+}
+
+pub fn report() -> Option<AbsoluteReport> {
+    let [status, ..] = backdoor(ABSPOINTER_STATUS, 0);
+    if status & STATUS_ERROR == STATUS_ERROR {
+        enable();
+        return None;
+    }
+    (status & !STATUS_ERROR >= WORDS_PER_REPORT).then(|| {
+        let [flags, x, y, wheel] = backdoor(ABSPOINTER_DATA, WORDS_PER_REPORT);
+        let down = BUTTONS.into_iter().filter(|(bit, _)| flags & bit != 0);
+        let buttons = down.map(|(_, button)| button).collect();
+        AbsoluteReport {
+            x: x as u16,
+            y: y as u16,
+            buttons,
+            wheel: wheel as i8,
+        }
+    })
+}
