@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
-use pome_debug::gdb;
-use pome_debug::replay::{Label, Mode};
+use pome_harness::debug::gdb;
+use pome_harness::debug::replay::{Label, Mode};
 use pome_tests::qemu::{self, Tethered};
 use pome_tests::{Key, Machine, VideoMode, boot, machine, machine_with_swaps, system};
 use tempfile::TempDir;

@@ -32,7 +32,7 @@ pub fn passes_its_scenarios(folder: &str, machine: Options) {
 
 #[test]
 fn the_skeletons_pass_their_scenarios() {
-    passes_its_scenarios("tests/programs/skeleton", machine());
-    let in_c = "tests/programs/skeleton-c";
+    passes_its_scenarios("templates/skeleton", machine());
+    let in_c = "templates/skeleton-c";
     passes_its_scenarios(in_c, machine_with_apps(&[in_c]));
 }

@@ -22,7 +22,9 @@ mod recovery;
 mod scenarios;
 mod servers;
 mod shell;
+#[path = "../../templates/tests/skeleton_app.rs"]
 mod skeleton_app;
+#[path = "../../templates/tests/skeleton_driver.rs"]
 mod skeleton_driver;
 mod snake;
 mod swap;

@@ -1,7 +1,7 @@
 //! Guards the figures that are counted in instructions, and so do not depend on the host.
 
 use anyhow::Result;
-use pome_bench::{Figure, counts};
+use pome_cli::bench::{Figure, counts};
 use pome_tests::{Options, machine};
 
 fn guard(measure: fn(&Options) -> Result<Vec<Figure>>, figures: usize) -> Result<()> {

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 
 use anyhow::{Context, Result};
+use pome_harness::trace::Recorder;
 use pome_tests::{Fields, Key, Machine, VideoMode, boot, machine};
-use pome_trace::Recorder;
 use serde_json::Value;
 
 /// The columns of the newest task with this name, by their headers.

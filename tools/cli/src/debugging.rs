@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use pome_build::Plan;
 use pome_build::process::status;
-use pome_debug::gdb;
-use pome_debug::replay::{Label, Mode};
+use pome_harness::debug::gdb;
+use pome_harness::debug::replay::{Label, Mode};
 use pome_harness::qemu::{self, Pc};
 
 use crate::terminal::Keyboard;

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod bench;
 mod commands;
 mod debugging;
 mod desktop;

@@ -129,7 +129,7 @@ fn show(mut com1: impl Read, mut screen: impl Write, executables: &Path) -> io::
             line.truncate(LONGEST_LINE);
             if piece.ends_with(b"\n") {
                 let text = String::from_utf8_lossy(&line);
-                let frames = pome_debug::backtrace::explain(&text, executables);
+                let frames = pome_harness::debug::backtrace::explain(&text, executables);
                 screen.write_all(frames.unwrap_or_default().replace('\n', "\r\n").as_bytes())?;
                 line.clear();
             }

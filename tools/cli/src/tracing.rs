@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use pome_build::process::status;
 use pome_harness::qemu::Pc;
-use pome_trace::{Recorder, Summary};
+use pome_harness::trace::{Recorder, Summary};
 
 pub struct Tracing {
     file: PathBuf,

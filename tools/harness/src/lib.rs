@@ -18,6 +18,8 @@
 
 #![forbid(unsafe_code)]
 
+#[doc(hidden)]
+pub mod debug;
 mod error;
 mod fields;
 mod input;
@@ -31,6 +33,8 @@ mod qmp;
 mod screen;
 mod serial;
 mod sound;
+#[doc(hidden)]
+pub mod trace;
 mod transcript;
 
 pub use error::{Error, Result};

@@ -190,7 +190,7 @@ impl Machine {
             .filter(|it| it.ends_with('\n'))
             .rev();
         whole_lines.find_map(|line| {
-            let frames = pome_debug::backtrace::explain(line, &executables)?;
+            let frames = crate::debug::backtrace::explain(line, &executables)?;
             Some(format!("{}\n{frames}", line.trim_end()))
         })
     }

@@ -79,7 +79,7 @@ impl Options {
         self
     }
 
-    /// Traces from boot, for the `pome_trace::Recorder` at this address.
+    /// Traces from boot, for the `trace::Recorder` at this address.
     pub fn trace_to(mut self, recorder: SocketAddr) -> Self {
         self.pc.tracer = Some(recorder);
         self

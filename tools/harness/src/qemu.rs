@@ -45,7 +45,7 @@ pub struct Pc {
     pub devices: Vec<String>,
     /// What `init` runs once it has booted.
     pub command_line: String,
-    /// Where a `pome_trace::Recorder` listens. With one, tracing is on from boot.
+    /// Where a `trace::Recorder` listens. With one, tracing is on from boot.
     pub tracer: Option<SocketAddr>,
 }
 

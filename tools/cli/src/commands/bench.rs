@@ -2,9 +2,9 @@
 
 use std::process::ExitCode;
 
+use crate::bench::{Figure, counts, timings};
 use anyhow::Result;
 use clap::ValueEnum;
-use pome_bench::{Figure, counts, timings};
 use pome_build::Workspace;
 use pome_build::process::run;
 use pome_harness::Options;

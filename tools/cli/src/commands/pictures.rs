@@ -22,7 +22,7 @@ pub fn execute(_: Arguments, workspace: &Workspace) -> Result<ExitCode> {
     let image = plan.executables.join("pome.img");
     pome_mkimage::save(&image, &plan.image()?)?;
     let mut cargo = workspace.cargo("run");
-    cargo.args(["--package=pome-pictures", "--"]);
+    cargo.args(["--package=xtask", "--example=pictures", "--"]);
     process::run(cargo.arg(image).arg("docs/images"))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -14,7 +14,7 @@ pub fn app(workspace: &Workspace, name: &str) -> Result<Changes> {
     name::check_member(workspace, name)?;
     let (root, folder) = (workspace.root(), Path::new("apps").join(name));
     let mut changes = Changes::new(root, &folder)?;
-    let model = root.join("tests/programs").join(APP);
+    let model = root.join("templates").join(APP);
     for file in ["Cargo.toml", "src/main.rs"] {
         changes.create(
             folder.join(file),
@@ -31,7 +31,7 @@ pub fn app(workspace: &Workspace, name: &str) -> Result<Changes> {
     changes.edit("system.toml", |system| {
         Ok(with_program(system, name, APP_ABOUT, ""))
     })?;
-    let test = read(&root.join("tests/qemu/skeleton_app.rs"))?;
+    let test = read(&root.join("templates/tests/skeleton_app.rs"))?;
     add_test(
         &mut changes,
         &format!("{name}_app"),
@@ -55,7 +55,7 @@ pub fn driver(workspace: &Workspace, name: &str, role: Role) -> Result<Changes> 
     changes.edit("system.toml", |system| {
         Ok(with_program(system, name, &about, &grants(system, model)?))
     })?;
-    let test = read(&root.join("tests/qemu/skeleton_driver.rs"))?
+    let test = read(&root.join("templates/tests/skeleton_driver.rs"))?
         .replace(
             "ROLE: &str = \"sound\"",
             &format!("ROLE: &str = \"{role}\""),

@@ -41,7 +41,7 @@ impl<'a> Project<'a> {
             Language::C => ("skeleton-c", "main.c", "main.c"),
             Language::Cxx => ("skeleton-c", "main.c", "main.cpp"),
         };
-        let (name, folder) = (self.name, self.source.join("tests/programs").join(model));
+        let (name, folder) = (self.name, self.source.join("templates").join(model));
         let renamed = |file| anyhow::Ok(read(&folder.join(file))?.replace(model, name));
         self.create(new_main, renamed(main)?)?;
         self.describe(APP_ABOUT, "", renamed("test.scenario")?)?;
@@ -60,7 +60,7 @@ impl<'a> Project<'a> {
             self.create(file, contents)?;
         }
         let grants = model::grants(&read(&workspace.system_file())?, model)?;
-        let scenario = read(&self.source.join("tests/scenarios/driver.scenario"))?;
+        let scenario = read(&self.source.join("templates/driver.scenario"))?;
         let scenario = scenario.replace("sound", role.name()).replace("sb16", name);
         self.describe(&about, &grants, scenario)?;
         self.finish_rust(&manifest)

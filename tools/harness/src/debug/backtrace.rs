@@ -37,7 +37,7 @@ struct Frame {
 }
 
 fn describe(path: &Path, addresses: &[u64]) -> Result<String> {
-    let workspace = crate::source_around(path);
+    let workspace = super::source_around(path);
     let frames = resolve(&fs::read(path)?, addresses, workspace)?;
     // The calls from `panic!` to the handler, and from there on, are the same every time.
     let is_panicking = |frame: &Frame| frame.function.starts_with("core::panicking::");

@@ -3,8 +3,6 @@
 //! [`counts`] are in guest instructions, which do not depend on the host, so the tests guard them.
 //! [`timings`] are by the host's clock, and only `cargo xtask bench` takes them.
 
-#![forbid(unsafe_code)]
-
 pub mod counts;
 mod debugger;
 mod figure;

@@ -28,7 +28,7 @@ fn commands<'name>(
         format!("\"{}\"", path.replace('\\', "\\\\").replace('"', "\\\""))
     };
     let file = |name: &str| quoted(&executables.join(name));
-    let source = quoted(crate::source_around(executables).unwrap_or(executables));
+    let source = quoted(super::source_around(executables).unwrap_or(executables));
     let add = |name| format!("add-symbol-file {}\n", file(name));
     let (kernel, programs) = (file(KERNEL), String::from_iter(programs.map(add)));
     format!(

@@ -10,8 +10,8 @@ use std::{fs, thread};
 use anyhow::{Context, Result, ensure};
 use pome_harness::{Fields, Key, Options, PROMPT};
 
-use crate::Figure;
-use crate::debugger::Debugger;
+use super::Figure;
+use super::debugger::Debugger;
 
 const SAMPLES: usize = 5;
 const SNAKE_MOVE: Duration = Duration::from_millis(120);

@@ -6,10 +6,10 @@ use std::time::Duration;
 use anyhow::Result;
 use pome_harness::{Fields, Machine, Options, VideoMode};
 
-use crate::Figure;
-use crate::debugger::{self, Debugger, Leg};
+use super::Figure;
+use super::debugger::{self, Debugger, Leg};
 
-pub use crate::key_press::key_press;
+pub use super::key_press::key_press;
 
 const ROUNDS: u32 = 50_000;
 const FRAMES_PER_SECOND: f64 = 60.0;
@@ -69,15 +69,15 @@ fn trace_one_round(debugger: &mut Debugger) -> Result<Vec<Leg>> {
     legs
 }
 
-pub(crate) fn ends_in_kernel(legs: &[Leg]) -> bool {
+pub(super) fn ends_in_kernel(legs: &[Leg]) -> bool {
     legs.last().is_some_and(|leg| leg.task.is_none())
 }
 
-pub(crate) fn total(legs: &[Leg]) -> f64 {
+pub(super) fn total(legs: &[Leg]) -> f64 {
     legs.iter().map(|leg| f64::from(leg.instructions)).sum()
 }
 
-pub(crate) fn boot_with_debugger(options: &Options) -> Result<(Machine, Debugger)> {
+pub(super) fn boot_with_debugger(options: &Options) -> Result<(Machine, Debugger)> {
     // This counts instructions too, but idles in real time, so that a key can find it idle.
     let options = options.clone().arguments(["-icount", "shift=0"]);
     let (mut machine, mut debugger) = Debugger::power_on(options)?;

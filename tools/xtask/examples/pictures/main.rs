@@ -20,7 +20,7 @@ const LARGEST_ANIMATION: usize = 1_000_000;
 fn main() -> Result<()> {
     let arguments = Vec::from_iter(env::args_os().skip(1).map(PathBuf::from));
     let [image, folder] = &arguments[..] else {
-        bail!("usage: pome-pictures IMAGE FOLDER");
+        bail!("usage: pictures IMAGE FOLDER");
     };
     let machine = Options::new(image);
 

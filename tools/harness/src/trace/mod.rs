@@ -3,8 +3,6 @@
 //! It reads the guest's memory through QEMU's monitor. So no task has to carry the trace out, and
 //! the file is whole even after a kernel panic.
 
-#![forbid(unsafe_code)]
-
 mod json;
 mod reader;
 mod timeline;
@@ -17,7 +15,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use pome_harness::Qmp;
+use crate::Qmp;
 use serde_json::json;
 
 use reader::Reader;
@@ -47,7 +45,7 @@ impl Recorder {
         })
     }
 
-    /// For [`Pc::tracer`](pome_harness::qemu::Pc::tracer).
+    /// For [`Pc::tracer`](crate::qemu::Pc::tracer).
     pub fn address(&self) -> SocketAddr {
         self.monitor
     }

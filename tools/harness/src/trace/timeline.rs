@@ -11,7 +11,7 @@ use pome_inspect::events::{describe, task_name};
 use pome_inspect::{operation_name, role_name};
 use serde_json::json;
 
-use crate::json::{Arrow, Track, Writer};
+use super::json::{Arrow, Track, Writer};
 
 /// About 250 MB. Later events count as dropped.
 const MAX_EVENTS: u64 = 2_000_000;

@@ -3,13 +3,13 @@
 use std::mem::offset_of;
 use std::{fs, io};
 
+use crate::Qmp;
 use pome_abi::trace::{self, Buffer, EVENTS, Event, Header, Tenant};
-use pome_harness::Qmp;
 use serde_json::json;
 use tempfile::NamedTempFile;
 use zerocopy::FromBytes;
 
-use crate::timeline::Timeline;
+use super::timeline::Timeline;
 
 #[derive(Default)]
 pub struct Reader {

@@ -5,9 +5,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use pome_harness::{Machine, Options};
 
-use crate::Figure;
-use crate::counts::{boot_with_debugger, ends_in_kernel, total};
-use crate::debugger::{self, Debugger, Leg, Location};
+use super::Figure;
+use super::counts::{boot_with_debugger, ends_in_kernel, total};
+use super::debugger::{self, Debugger, Leg, Location};
 
 const KEYBOARD_VECTOR: u64 = 33;
 const TIMER_VECTOR: u64 = 48;
