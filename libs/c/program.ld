@@ -30,6 +30,9 @@ SECTIONS {
     .got : { *(.got .got.*) }
     .bss : { *(.bss .bss.*) *(COMMON) }
 
+    /* For mkimage. It is not loaded. */
+    .pome.protocols 0 (INFO) : { KEEP(*(.pome.protocols)) }
+
     /* The C++ ABI tells shared libraries apart by this address. */
     PROVIDE_HIDDEN(__dso_handle = __init_array_start);
 

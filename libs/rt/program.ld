@@ -11,4 +11,7 @@ SECTIONS {
     .data : { *(.data .data.*) }
     .got : { *(.got) }
     .bss : { *(.bss .bss.*) }
+
+    /* For mkimage. It is not loaded. */
+    .pome.protocols 0 (INFO) : { KEEP(*(.pome.protocols)) }
 }

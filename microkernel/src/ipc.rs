@@ -17,12 +17,15 @@ pub struct EndpointState {
     pub server: Option<Place>,
     /// Callers that the server has yet to receive. They outlast it.
     pub callers: Queue,
+    /// No server is on its way, so a call fails in place of waiting for one.
+    pub is_closed: bool,
 }
 
 impl EndpointState {
     pub(crate) const UNUSED: Self = Self {
         server: None,
         callers: Queue::EMPTY,
+        is_closed: false,
     };
 }
 
@@ -35,12 +38,14 @@ impl Kernel {
     pub fn call(&mut self, slot: Slot) -> Result<(), Error> {
         let endpoint = self.current().may_call(slot)?;
         let priority = self.current().priority;
-        let server = self.server_of(endpoint);
-        if server.is_some_and(|server| self.tasks[server].priority <= priority) {
-            return Err(Error::CallDownward);
+        match self.server_of(endpoint) {
+            Some(server) if self.tasks[server].priority <= priority => Err(Error::CallDownward),
+            None if self.endpoints[endpoint.index()].is_closed => Err(Error::NoServer),
+            _ => {
+                self.send(endpoint);
+                Ok(())
+            }
         }
-        self.send(endpoint);
-        Ok(())
     }
 
     /// Has the current task call the supervisor with the news of its own fault.
@@ -79,6 +84,9 @@ impl Kernel {
     }
 
     /// Gives the current task its notifications, or else its next caller, or else blocks it.
+    ///
+    /// A retry comes before even the notifications. The new server then finds its saved state just
+    /// as the old one did when it took up that call.
     #[inline]
     pub fn receive(&mut self, slot: Slot) -> Result<(), Error> {
         let server = self.scheduler.current;
@@ -89,11 +97,10 @@ impl Kernel {
         }
         task.receives += 1;
 
-        if !task.collect(Notifications::ALL) {
-            match self.endpoints[endpoint.index()]
-                .callers
-                .pop_front(&self.tasks)
-            {
+        let callers = &mut self.endpoints[endpoint.index()].callers;
+        let is_retry = |caller| self.tasks[caller].state == TaskState::Retrying;
+        if callers.first.is_some_and(is_retry) || !self.tasks[server].collect(Notifications::ALL) {
+            match callers.pop_front(&self.tasks) {
                 Some(caller) => self.hand_over(caller, server),
                 None => self.tasks[server].state = TaskState::Receiving,
             }

@@ -1,6 +1,6 @@
 //! Creating, equipping, starting and destroying tasks. Only the supervisor asks for these.
 
-use pome_abi::{Capability, Error, InterruptedCall, Priority, Slot, TaskState};
+use pome_abi::{Capability, Endpoint, Error, InterruptedCall, Priority, Slot, TaskState};
 
 use crate::{Kernel, Place, Registers, Scheduler, Task};
 
@@ -32,11 +32,14 @@ impl Kernel {
             return Err(Error::Occupied);
         }
         if let Capability::Serve(endpoint) = capability {
-            match &mut self.endpoints[endpoint.index()].server {
-                _ if slot != Slot::SERVE => return Err(Error::BadArgument),
-                Some(_) => return Err(Error::Occupied),
-                server => *server = Some(place),
+            let endpoint = &mut self.endpoints[endpoint.index()];
+            if slot != Slot::SERVE {
+                return Err(Error::BadArgument);
             }
+            if endpoint.server.is_some() {
+                return Err(Error::Occupied);
+            }
+            (endpoint.server, endpoint.is_closed) = (Some(place), false);
         }
         *held = capability;
         Ok(())
@@ -58,13 +61,10 @@ impl Kernel {
             match (self.tasks[place].caller, interrupted) {
                 (None, _) => {}
                 (Some(caller), InterruptedCall::Retry) => {
-                    self.tasks[caller].state = TaskState::Calling;
+                    self.tasks[caller].state = TaskState::Retrying;
                     endpoint.callers.push_front(&mut self.tasks, caller);
                 }
-                (Some(caller), InterruptedCall::Fail) => {
-                    self.tasks[caller].registers.rax = Error::ServerFailed as u64;
-                    self.scheduler.unblock(&mut self.tasks, caller);
-                }
+                (Some(caller), InterruptedCall::Fail) => self.fail(caller, Error::ServerFailed),
             }
         }
         for owner in &mut self.irq_owners {
@@ -76,12 +76,34 @@ impl Kernel {
         };
     }
 
+    /// Fails the calls that wait at an endpoint, and all later ones until it has a server again.
+    pub fn close(&mut self, endpoint: Endpoint) -> Result<(), Error> {
+        if self.server_of(endpoint).is_some() {
+            return Err(Error::Occupied);
+        }
+        self.endpoints[endpoint.index()].is_closed = true;
+        while let Some(caller) = self.endpoints[endpoint.index()]
+            .callers
+            .pop_front(&self.tasks)
+        {
+            self.fail(caller, Error::NoServer);
+        }
+        Ok(())
+    }
+
+    fn fail(&mut self, caller: Place, error: Error) {
+        self.tasks[caller].registers.rax = error as u64;
+        self.scheduler.unblock(&mut self.tasks, caller);
+    }
+
     /// Takes a task out of whatever it is waiting for.
     fn stop(&mut self, place: Place) {
         let callee = &mut self.endpoints[self.tasks[place].callee.index()];
         match (self.tasks[place].state, callee.server) {
             (TaskState::Ready, _) => self.scheduler.remove(&mut self.tasks, place),
-            (TaskState::Calling, _) => callee.callers.remove(&mut self.tasks, place),
+            (TaskState::Calling | TaskState::Retrying, _) => {
+                callee.callers.remove(&mut self.tasks, place)
+            }
             (TaskState::AwaitingReply, Some(server)) => self.tasks[server].caller = None,
             _ => {}
         }

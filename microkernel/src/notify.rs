@@ -20,8 +20,9 @@ impl Task {
 }
 
 impl Kernel {
+    /// Sets bits in a task, and makes it ready if it is waiting for one of them.
     #[inline]
-    pub(crate) fn notify(&mut self, place: Place, news: Notifications) {
+    pub fn notify(&mut self, place: Place, news: Notifications) {
         let task = &mut self.tasks[place];
         task.pending.0 |= news.0;
         let wanted = match task.state {

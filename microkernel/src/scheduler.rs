@@ -13,9 +13,9 @@ const LEVELS: usize = Priority::HIGHEST.0 as usize + 1;
 
 pub struct Scheduler {
     pub current: Place,
-    /// Bit `p` says that a task of priority `p` waits for the CPU, and bit `16 + p` that the turn
+    /// Bit `p` says that a task of priority `p` waits for the CPU, and bit `32 + p` that the turn
     /// at that priority is over. They share a word so that the fast path tests both at once.
-    pub contenders: u32,
+    pub contenders: u64,
     queues: [Queue; LEVELS],
 }
 
@@ -23,11 +23,11 @@ const fn level(priority: Priority) -> usize {
     priority.0 as usize % LEVELS
 }
 
-const fn waiting(level: usize) -> u32 {
+const fn waiting(level: usize) -> u64 {
     1 << level
 }
 
-const fn turn_over(level: usize) -> u32 {
+const fn turn_over(level: usize) -> u64 {
     1 << LEVELS << level
 }
 
@@ -41,8 +41,8 @@ impl Scheduler {
     }
 
     /// The bits of `contenders` that take the CPU from a task of this priority.
-    pub(crate) const fn rivals_of(priority: Priority) -> u32 {
-        let higher = (u16::MAX << level(priority) << 1) as u32;
+    pub(crate) const fn rivals_of(priority: Priority) -> u64 {
+        let higher = (u32::MAX << level(priority) << 1) as u64;
         higher | turn_over(level(priority))
     }
 
@@ -95,7 +95,7 @@ impl Scheduler {
         }
 
         // The idle task is always ready, so some bit is set and its queue is not empty.
-        let level = (self.contenders as u16).ilog2() as usize;
+        let level = (self.contenders as u32).ilog2() as usize;
         let queue = &mut self.queues[level];
         if self.contenders & turn_over(level) != 0
             && let Some(finished) = queue.pop_front(tasks)

@@ -89,41 +89,45 @@ impl Machine {
 
     #[inline(never)]
     fn supervise(&mut self, call: Syscall, slot: Slot) -> Result<(), Error> {
-        let supervisor = self.kernel.scheduler.current;
         self.kernel.current().may_supervise(slot)?;
         let Message { label, words } = self.kernel.current().registers.message;
 
-        if call == Syscall::Create {
-            let priority = Priority(valid(label.try_into().ok())?);
-            let task = self.create(priority)?;
-            self.kernel.tasks[task].reserved_pages = words[0];
-            self.kernel.current().registers.message.label = self.kernel.tasks[task].id.0;
-            return Ok(());
+        match call {
+            Syscall::Create => {
+                let task = self.create(Priority(valid(label.try_into().ok())?))?;
+                self.kernel.tasks[task].reserved_pages = words[0];
+                self.kernel.current().registers.message.label = self.kernel.tasks[task].id.0;
+            }
+            Syscall::Trace => self.set_tracing(label != 0),
+            Syscall::Close => self.kernel.close(valid(Endpoint::new(label))?)?,
+            Syscall::Watch => self.kernel.time.watch(),
+            _ => self.supervise_task(call, self.kernel.tasks.find(TaskId(label))?, words)?,
         }
+        Ok(())
+    }
 
-        if call == Syscall::Trace {
-            self.set_tracing(label != 0);
-            return Ok(());
-        }
-
-        let task = self.kernel.tasks.find(TaskId(label))?;
+    fn supervise_task(&mut self, call: Syscall, task: Place, words: [u64; 8]) -> Result<(), Error> {
+        let supervisor = self.kernel.scheduler.current;
         match (call, words) {
             (Syscall::Grant, [what, first, second, ..]) => {
                 self.grant(task, valid(Grant::from_number(what))?, first, second)?;
             }
             (Syscall::Share, [address, count, access, mode, from, ..]) => {
-                let pages = UserPages::new(from, count);
+                let (target, pages) =
+                    (UserPages::new(address, count)?, UserPages::new(from, count));
                 let (taker, source) = match valid(ShareMode::from_number(mode))? {
                     ShareMode::Fresh => (task, Source::Fresh),
                     ShareMode::Lend => (task, Source::Lent(supervisor, pages?)),
                     ShareMode::Give => (task, Source::Given(supervisor, pages?)),
                     ShareMode::Device => (task, Source::Physical(valid(from.try_into().ok())?)),
                     ShareMode::Borrow => (supervisor, Source::Lent(task, pages?)),
+                    ShareMode::Take => (supervisor, Source::Given(task, pages?)),
+                    ShareMode::Revoke => return self.memory.unmap(task, target),
                 };
                 let access = valid(Access::from_number(access))?;
-                self.memory
-                    .map(taker, UserPages::new(address, count)?, access, source)?;
+                self.memory.map(taker, target, access, source)?;
             }
+            (Syscall::Notify, [bits, ..]) => self.kernel.notify(task, Notifications(bits)),
             (Syscall::Start, [entry, stack, argument, ..]) if task != supervisor => {
                 self.kernel
                     .start(task, x86::user_registers(entry, stack, argument)?);

@@ -17,6 +17,7 @@ use crate::Instant;
 pub struct Place(NonZeroU8);
 
 impl Place {
+    pub const SUPERVISOR: Self = Self(NonZeroU8::MIN);
     pub const IDLE: Self = Self(NonZeroU8::MAX);
 
     /// Every place that a task can have.
@@ -84,7 +85,7 @@ pub struct Task {
     pub state: TaskState,
     pub priority: Priority,
     /// The bits of [`Scheduler::contenders`](crate::Scheduler) that take the CPU from it.
-    pub yields_to: u32,
+    pub yields_to: u64,
     /// The task after this one in whichever queue it is in.
     pub next: Option<Place>,
     /// The task that is owed a reply.

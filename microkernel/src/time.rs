@@ -2,6 +2,9 @@
 //!
 //! Ticks fall on multiples of [`TaskReport::TICK`], so they sample the running task fairly. They
 //! stop when one finds the CPU idle.
+//!
+//! While nothing runs, nothing can hang. So the supervisor can stop its own rounds too, and ask to
+//! be notified at the first tick after any other task has run.
 
 use pome_abi::{Notifications, TaskId, TaskReport};
 
@@ -17,7 +20,16 @@ impl Instant {
     pub const NEVER: Self = Self(u64::MAX);
 }
 
+/// Whether the supervisor is waiting for other tasks to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Watch {
+    Off,
+    NoneHasRun,
+    SomeHasRun,
+}
+
 pub struct Timekeeper {
+    watch: Watch,
     next_tick: Instant,
     next_alarm: Instant,
     /// The tasks that have an alarm set, so that the others cost nothing.
@@ -27,6 +39,7 @@ pub struct Timekeeper {
 impl Timekeeper {
     pub(crate) const fn new() -> Self {
         Self {
+            watch: Watch::Off,
             next_tick: Instant::NEVER,
             next_alarm: Instant::NEVER,
             with_alarm: heapless::Vec::new(),
@@ -40,6 +53,19 @@ impl Timekeeper {
 
     pub fn is_ticking(&self) -> bool {
         self.next_tick != Instant::NEVER
+    }
+
+    /// Has the supervisor get [`Notifications::ACTIVITY`] once another task has run.
+    pub fn watch(&mut self) {
+        self.watch = Watch::NoneHasRun;
+    }
+
+    /// Called for the task that a tick finds running, and for the last before the CPU goes idle.
+    #[inline]
+    pub fn note_running(&mut self, task: Place) {
+        if self.watch == Watch::NoneHasRun && task != Place::SUPERVISOR {
+            self.watch = Watch::SomeHasRun;
+        }
     }
 
     pub fn tick_after(&mut self, now: Instant) {
@@ -74,6 +100,11 @@ impl Kernel {
                 self.current().ticks += 1;
                 self.scheduler.end_turns();
                 self.time.tick_after(now);
+                self.time.note_running(self.scheduler.current);
+            }
+            if self.time.watch == Watch::SomeHasRun {
+                self.time.watch = Watch::Off;
+                self.notify(Place::SUPERVISOR, Notifications::ACTIVITY);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The programs in `examples/`: Bricks in C, and Orbits in C++.
+//! The programs in `examples/`: Bricks and a chat in C, Orbits in C++, and a store in Rust.
 
 use std::fs;
 use std::path::Path;
@@ -21,6 +21,15 @@ fn machine() -> Options {
 fn the_examples_pass_their_scenarios() {
     passes_its_scenarios("examples/bricks", machine());
     passes_its_scenarios("examples/orbits", machine());
+}
+
+#[test]
+fn the_example_services_pass_their_scenarios() {
+    let folders = ["examples/store", "examples/chat"];
+    let machine = machine_with_apps(&folders);
+    for folder in folders {
+        passes_its_scenarios(folder, machine.clone());
+    }
 }
 
 /// Halfway between the paddle's red ends.

@@ -19,7 +19,7 @@ fn a_rust_app_reads_its_data_files() -> Result {
 }
 
 /// `folder` starts at the root of the checkout.
-pub fn passes_its_scenarios(folder: &str, machine: Options) {
+pub fn passes_its_scenarios(folder: impl AsRef<Path>, machine: Options) {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let scenarios = Scenario::load_all([root.join(folder)]).unwrap();
     assert!(!scenarios.is_empty());

@@ -19,8 +19,10 @@ mod performance;
 mod pointer;
 mod push;
 mod recovery;
+mod released;
 mod scenarios;
 mod servers;
+mod services;
 mod shell;
 #[path = "../../templates/tests/skeleton_app.rs"]
 mod skeleton_app;
@@ -29,5 +31,6 @@ mod skeleton_driver;
 mod snake;
 mod swap;
 mod syscalls;
+mod systems;
 mod tetris;
 mod tracing;

@@ -175,6 +175,10 @@ fn a_program_that_breaks_a_rule_of_the_system_is_refused() -> Result {
         address: 1 << 20,
         pages: 1,
     };
+    let call = |program: &mut Program, role: Role| {
+        (program.calls[0].role, program.calls[0].slot) = (role.endpoint(), role as u8);
+        program.call_count = 1;
+    };
     let driver = |change: &dyn Fn(&mut Program)| variant("pcspk", "refused", change);
     let app = |change: &dyn Fn(&mut Program)| {
         variant("pcspk", "refused", |it| {
@@ -198,10 +202,7 @@ fn a_program_that_breaks_a_rule_of_the_system_is_refused() -> Result {
             driver(&|it| it.priority = Priority(4)),
             "which refused serves at priority 4",
         ),
-        (
-            driver(&|it| it.calls |= 1 << Role::Display as u8),
-            "calls display",
-        ),
+        (driver(&|it| call(it, Role::Display)), "calls display"),
         (driver(&|it| it.priority = Priority::HIGHEST), "only init"),
         (
             driver(&|it| it.serves = Role::System as u8),
@@ -209,7 +210,14 @@ fn a_program_that_breaks_a_rule_of_the_system_is_refused() -> Result {
         ),
         (driver(&|it| it.entry = 0), "damaged"),
         (app(&|it| it.ports[0] = port(0x80)), "serves no role"),
-        (app(&|it| it.priority = Priority(10)), "calls display"),
+        (
+            app(&|it| it.priority = Priority(10).promoted()),
+            "prints to display",
+        ),
+        (
+            driver(&|it| it.version.types ^= 1),
+            "another version of the sound protocol",
+        ),
         (
             variant("pcspk", "snake", |_| {}),
             "snake serves no role in this machine",

@@ -19,28 +19,14 @@ fn exact(machine: Options) -> Result<Machine> {
     drills::equipped(machine).count_instructions().boot()
 }
 
-/// Runs a sweep, which may take longer than one wait as long as it keeps killing.
-/// Returns the number of runs.
+/// Runs a sweep, and returns the number of runs.
 #[track_caller]
 fn sweep(pome: &mut Machine, work: &str, meanwhile: fn(&mut Machine) -> Result) -> Result<u64> {
     pome.start(&format!("drill sweep {work}"))?;
     if work == "keys" {
         pome.wait_for_log("drill: ready")?;
     }
-    loop {
-        let known = pome.log().len();
-        let has_ended = pome.wait_until("the sweep to go on", |pome| {
-            meanwhile(pome)?;
-            let has_ended = pome.log().iter().any(|it| it.text.contains("drill: swept"));
-            Ok((has_ended || pome.log().len() > known + 20).then_some(has_ended))
-        })?;
-        if has_ended {
-            let runs = pome.wait_for_log("drill: swept")?.fields().number("runs");
-            println!("swept runs={runs}");
-            assert!(runs > 50, "no request is that short");
-            return Ok(runs);
-        }
-    }
+    drills::await_sweep(pome, meanwhile)
 }
 
 /// The longest of five repairs, in microseconds.

@@ -174,13 +174,13 @@ fn a_flood_is_counted_and_the_dump_is_not_traced() -> Result<()> {
     pome.run("bench ipc0 10000")?;
     let dump = pome.run("trace dump 400")?;
     assert_in_order(&dump, &["bench -> mirror.empty", "trace events=400"]);
-    // A call, a reply and two switches a round, less the 13,500 that fit.
+    // A call, a reply and two switches a round, less the 13,000 that fit.
     assert!(Fields::of(&dump).number("dropped") >= 25_000);
 
     pome.run("date")?;
     let dump = pome.run("trace dump 400")?;
     assert_in_order(&dump, &["trace off", "trace on", "shell -> clock.date"]);
-    assert!(!dump.contains("system.trace_event"));
+    assert!(!dump.contains("system.names"));
     Ok(())
 }
 

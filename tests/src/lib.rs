@@ -41,17 +41,39 @@ pub fn shipped_machine() -> Options {
 /// A machine with the programs of `system.toml`, and those of `folders` as `--app` adds them.
 /// A relative path starts at the root of the checkout.
 pub fn machine_with_apps(folders: &[impl AsRef<Path>]) -> Options {
-    with_build(|build| {
-        let kit = Kit::Source(build.workspace.clone());
-        let open = |folder| Folder::open(&kit.source().join(folder));
-        let folders = folders.iter().map(open).collect::<anyhow::Result<_>>()?;
-        let plan = Plan::new(&kit, &kit.system_file(), folders, &[])?;
-        let path = plan.executables.join("pome.img");
-        pome_mkimage::save(&path, &plan.image_with(&build.executables)?)?;
-        Ok(Options::new(path)
-            .evidence_in(&build.output)
-            .symbols_in(&plan.executables))
-    })
+    try_machine_with("system.toml", folders).unwrap_or_else(|error| panic!("{error:#}"))
+}
+
+/// The same for another system file, and with the error if they do not build.
+pub fn try_machine_with(
+    system: impl AsRef<Path>,
+    folders: &[impl AsRef<Path>],
+) -> anyhow::Result<Options> {
+    let build = Build::shared();
+    let kit = Kit::Source(build.workspace.clone());
+    let plan = plan(&kit, system.as_ref(), folders)?;
+    let path = plan.executables.join("pome.img");
+    pome_mkimage::save(&path, &plan.image_with(&build.executables)?)?;
+    Ok(Options::new(path)
+        .evidence_in(&build.output)
+        .symbols_in(&plan.executables))
+}
+
+/// What `push` would send for the first of `folders`.
+pub fn folder_image(folders: &[impl AsRef<Path>]) -> anyhow::Result<Vec<u8>> {
+    let kit = Kit::Source(Build::shared().workspace.clone());
+    let plan = plan(&kit, Path::new("system.toml"), folders)?;
+    plan.image_of(&plan.folders[0].name)
+}
+
+fn plan<'kit>(
+    kit: &'kit Kit,
+    system: &Path,
+    folders: &[impl AsRef<Path>],
+) -> anyhow::Result<Plan<'kit>> {
+    let open = |folder| Folder::open(&kit.source().join(folder));
+    let folders = folders.iter().map(open).collect::<anyhow::Result<_>>()?;
+    Plan::new(kit, &kit.source().join(system), folders, &[])
 }
 
 /// A machine that also has the faulty drivers of `programs/drill/saboteurs.toml`.

@@ -36,7 +36,8 @@ fn main() -> io::Result<()> {
 
 fn append(tar: &mut tar::Builder<impl io::Write>, path: &Path, name: &str) -> io::Result<()> {
     println!("cargo::rerun-if-changed={}", path.display());
-    let is_wanted = |entry: &DirEntry| entry.file_name() != "target";
+    let is_wanted =
+        |entry: &DirEntry| entry.file_name() != "target" && entry.file_name() != ".pome";
     let walk = WalkDir::new(path).follow_links(true).sort_by_file_name();
     for entry in walk.into_iter().filter_entry(is_wanted) {
         let entry = entry?;

@@ -86,7 +86,7 @@ impl Fuzzer {
         let is_right = match result {
             _ if role == Role::Mirror => true,
             Ok(reply) => (reply.label == Error::UnknownOperation as u64) == known.is_none(),
-            Err(_) => false,
+            Err(error) => error == pome_abi::Error::NoServer,
         };
         expect(is_right, || {
             format!("request {label} to {role} with {words:x?} gave {result:?}")
@@ -137,16 +137,16 @@ impl Fuzzer {
         let succeeded = self.send(Role::System, operation as u64, words).is_some();
         match operation {
             Operation::map_framebuffer if succeeded => self.scribble_on_framebuffer(first),
+            // It has served since it started, whether or not it has said so.
+            Operation::driver_ready if self.is_server => {}
             Operation::driver_ready
             | Operation::interrupt
-            | Operation::typed
-            | Operation::pass_typed
             | Operation::swap
             | Operation::strike
-            | Operation::upload_begin
-            | Operation::upload_add
-            | Operation::upload_install
-            | Operation::upload_cancel
+            | Operation::install
+            | Operation::trace
+            | Operation::reset
+            | Operation::release_client
             | Operation::power_off
             | Operation::reboot => expect(!succeeded, || format!("init allowed {operation:?}")),
             _ => {}

@@ -7,10 +7,12 @@ use alloc::vec::Vec;
 use core::fmt::Display;
 use core::time::Duration;
 
-use pome::{print, println, time};
-use pome_abi::Role;
-use pome_protocols::system::{self, Explained, Mishap};
-use pome_protocols::{Error, serial};
+use pome::{print, println};
+use pome_abi::Endpoint;
+use pome_abi::image::RoleKind;
+use pome_inspect::driven_role;
+use pome_protocols::system::{self, Explained, Mishap, Pid, RoleInfo};
+use pome_protocols::{Error, clock, serial};
 use pome_rt::{TaskPage, sys};
 
 use crate::inspect;
@@ -55,11 +57,18 @@ const BUILTINS: &[Builtin] = &[
     builtin("drivers", "Shows which driver fills each role", drivers),
     builtin("swap ROLE DRIVER", "Replaces a driver", swap),
     builtin(
+        "reset ROLE",
+        "Starts a role's default driver with new state",
+        reset,
+    ),
+    builtin(
         "hang NAME",
         "Makes a driver spin forever, to try recovery",
         hang,
     ),
-    builtin("date", "Prints the date and time", |_| line(time::date())),
+    builtin("date", "Prints the date and time", |_| {
+        line(clock::CLIENT.date().map_err(clock_error)?)
+    }),
     builtin("uptime", "Prints the time since boot", uptime),
     builtin("log", "Prints the recent log", log),
     builtin("echo ...", "Prints its arguments", |words| {
@@ -123,7 +132,7 @@ fn help(_: &[&str]) -> Outcome {
 }
 
 fn is_server(program: &system::ProgramInfo) -> bool {
-    Role::from_number(program.serves.into()).is_some()
+    Endpoint::new(program.serves.into()).is_some()
 }
 
 pub fn programs() -> impl Iterator<Item = (system::ProgramInfo, String)> {
@@ -143,7 +152,9 @@ fn ls(_: &[&str]) -> Outcome {
     });
     for (program, about) in programs {
         let kind = if program.is_app != 0 { "app" } else { "system" };
-        let kind = Role::from_number(program.serves.into()).map_or(kind, Role::name);
+        let role = system::CLIENT.role(program.serves).ok();
+        let role = role.filter(|role| role.kind != RoleKind::Shell as u8);
+        let kind = role.as_ref().map_or(kind, |role| role.name.as_str());
         println!("{:13} {kind:9} {about}", program.name);
     }
     Ok(())
@@ -162,55 +173,76 @@ fn free(_: &[&str]) -> Outcome {
 }
 
 fn drivers(_: &[&str]) -> Outcome {
-    for role in Role::DRIVEN {
-        let info = system::CLIENT.role(role as u8).map_err(explain)?;
-        let system::RoleInfo {
-            driver,
-            pid,
-            restarts,
-            recovery_microseconds,
-            ..
-        } = info;
+    for RoleInfo {
+        name,
+        driver,
+        pid,
+        restarts,
+        recovery_microseconds,
+        ..
+    } in system::driven_roles()
+    {
         println!(
-            "{role} {driver} pid={pid} restarts={restarts} recovery_us={recovery_microseconds}"
+            "{name} {driver} pid={pid} restarts={restarts} recovery_us={recovery_microseconds}"
         );
     }
     Ok(())
 }
 
 fn swap(arguments: &[&str]) -> Outcome {
-    let role = Role::DRIVEN
-        .into_iter()
-        .find(|role| role.name() == arguments[0])
-        .ok_or_else(|| {
-            format!(
-                "'{}' is no role; there are: {}",
-                arguments[0],
-                Role::DRIVEN.map(Role::name).join(", ")
-            )
-        })?;
-    system::swap(role, arguments[1]).map_err(explain)
+    let role = driven_role(arguments[0])?;
+    let serves = |program: &system::ProgramInfo| Endpoint::new(program.serves.into()) == Some(role);
+    let drivers = programs().filter(|(program, _)| serves(program));
+    let drivers = Vec::from_iter(drivers.map(|(program, _)| program.name.to_string()));
+    if !drivers.iter().any(|driver| driver == arguments[1]) {
+        let (role, name, drivers) = (arguments[0], arguments[1], drivers.join(", "));
+        return Err(format!(
+            "'{name}' is no {role} driver; there are: {drivers}"
+        ));
+    }
+    system::swap(role, arguments[1]).map_err(explain_wait)
+}
+
+fn reset(arguments: &[&str]) -> Outcome {
+    let role = driven_role(arguments[0])?;
+    system::CLIENT.reset(role.index() as u8).map_err(explain)?;
+    match system::settled(role).map_err(explain_wait)?.pid {
+        Pid(0) => Err(format!("no {} driver would start; see `log`", arguments[0])),
+        _ => Ok(()),
+    }
+}
+
+fn explain_wait(error: impl Into<Explained>) -> String {
+    match error.into() {
+        Explained(Error::Busy) => {
+            "the driver is not ready yet; `top` shows what has the CPU".into()
+        }
+        error => explain(error),
+    }
 }
 
 fn hang(arguments: &[&str]) -> Outcome {
     let name = arguments[0];
-    let is_named = |role: &Role| {
-        let fills =
-            |info: system::RoleInfo| info.driver.as_str() == name || info.pid.to_string() == name;
-        role.name() == name || system::CLIENT.role(*role as u8).is_ok_and(fills)
+    let is_named = |role: &RoleInfo| {
+        [role.name, role.driver]
+            .iter()
+            .any(|known| known.as_str() == name)
+            || role.pid.to_string() == name
     };
-    let role = Role::DRIVEN.into_iter().find(is_named);
+    let role = system::driven_roles().find(is_named);
     let role = role.ok_or_else(|| format!("no running driver is called '{name}'"))?;
     system::CLIENT
-        .strike(role as u8, Mishap::Hang as u8, 0)
+        .strike(role.role.index() as u8, Mishap::Hang as u8, 0)
         .map_err(explain)
 }
 
+fn clock_error(error: Error) -> String {
+    format!("cannot ask the clock: {error}")
+}
+
 fn uptime(_: &[&str]) -> Outcome {
-    line(format_args!(
-        "uptime_ms={}",
-        time::now().since_boot().as_millis()
-    ))
+    let now = clock::CLIENT.now().map_err(clock_error)?;
+    line(format_args!("uptime_ms={}", now.since_boot().as_millis()))
 }
 
 fn log(_: &[&str]) -> Outcome {

@@ -6,10 +6,11 @@ use alloc::string::String;
 
 use command_line::{Arrival, Edit, TYPE_AHEAD, TypeAhead};
 use pome::println;
-use pome_abi::Notifications;
+use pome_abi::{Notifications, Slot, TaskId};
 use pome_protocols::keyboard::{self, Event, Key, KeyAction};
 use pome_protocols::terminal::Chunk;
-use pome_protocols::{Sequence, display, serial, system};
+use pome_protocols::{Error, Sequence, display, serial, shell, system};
+use pome_rt::sys::{self, Received};
 
 const ROWS_PER_PAGE: i32 = 12;
 const ROWS_PER_WHEEL_CLICK: i32 = 3;
@@ -24,6 +25,8 @@ pub struct Line {
     typed: TypeAhead,
     chunk: Chunk,
     bytes_taken: usize,
+    /// The command in front has found nothing typed, and sleeps until it is woken.
+    has_waiting_reader: bool,
 }
 
 impl Line {
@@ -73,6 +76,7 @@ impl Input {
             typed: TypeAhead::default(),
             chunk: Chunk::new([]),
             bytes_taken: 0,
+            has_waiting_reader: false,
         }))
     }
 
@@ -84,24 +88,6 @@ impl Input {
         };
         let version = env!("CARGO_PKG_VERSION");
         println!("{name} {version}. Type help for the commands, or snake to play.");
-    }
-
-    /// What says that there is more input.
-    pub fn news(&self) -> Notifications {
-        if matches!(self, Self::Keyboard) {
-            keyboard::NEWS
-        } else {
-            serial::NEWS
-        }
-    }
-
-    /// The same while a command runs. Keys are left for the command, and their driver sees Ctrl+C.
-    pub fn news_while_busy(&self) -> Notifications {
-        if matches!(self, Self::Keyboard) {
-            Notifications::NONE
-        } else {
-            serial::NEWS
-        }
     }
 
     /// The next edit, if one has been typed. While an app has the keys, none has.
@@ -123,21 +109,28 @@ impl Input {
         }
     }
 
-    /// Gives the command the next character typed on COM1, if it is waiting for one.
-    pub fn feed_command(&mut self) {
-        while let Self::Serial(line) = self
-            && system::CLIENT.has_reader().is_ok_and(|answer| answer != 0)
-            && let Some(edit) = line.typed.next_edit()
+    /// Sleeps until there is news of any kind. Meanwhile it gives the command in `front` what has
+    /// been typed on COM1, a character each time that it asks.
+    ///
+    /// The shell stays the only reader of COM1. So it still sees Ctrl+C, and keeps all that the
+    /// command does not ask for.
+    pub fn wait(&mut self, front: Option<TaskId>) -> Notifications {
+        let mut feeder = Feeder { input: self, front };
+        if let (Some(reader), Self::Serial(line)) = (front, &mut *feeder.input)
+            && core::mem::take(&mut line.has_waiting_reader)
         {
-            let character = match edit {
-                Edit::Insert(character) => character,
-                Edit::Enter => '\n',
-                Edit::Backspace => '\x08',
-                Edit::EndOfInput => '\x04',
-                Edit::DeleteToStart | Edit::Cancel => '\x15',
-                _ => continue,
+            _ = sys::wake(reader, Slot::SHELL);
+        }
+        let mut next = sys::receive();
+        loop {
+            next = match next {
+                Ok(Received::Notified(news)) => return news,
+                Ok(Received::Call(caller, request)) => {
+                    sys::reply_receive(shell::dispatch(&mut feeder, caller, request))
+                }
+                // A caller that died has no use for its reply.
+                Err(_) => sys::receive(),
             };
-            _ = system::CLIENT.pass_typed(character.into());
         }
     }
 
@@ -161,5 +154,31 @@ impl Input {
             }
         }
         result
+    }
+}
+
+struct Feeder<'shell> {
+    input: &'shell mut Input,
+    front: Option<TaskId>,
+}
+
+impl shell::Server for Feeder<'_> {
+    fn typed(&mut self, caller: TaskId) -> Result<u32, Error> {
+        let (Input::Serial(line), true) = (&mut *self.input, self.front == Some(caller)) else {
+            return Err(Error::NotPermitted);
+        };
+        while let Some(edit) = line.typed.next_edit() {
+            let character = match edit {
+                Edit::Insert(character) => character,
+                Edit::Enter => '\n',
+                Edit::Backspace => '\x08',
+                Edit::EndOfInput => '\x04',
+                Edit::DeleteToStart | Edit::Cancel => '\x15',
+                _ => continue,
+            };
+            return Ok(character.into());
+        }
+        line.has_waiting_reader = true;
+        Ok(0)
     }
 }

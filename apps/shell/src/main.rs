@@ -18,7 +18,6 @@ use command_line::{Editor, Entry, MAX_LINE};
 use pome::{print, println};
 use pome_protocols::system::{self, Outcome, Pid};
 use pome_protocols::terminal::FRESH_LINE;
-use pome_rt::sys;
 
 use input::Input;
 
@@ -72,7 +71,7 @@ fn read_line(editor: &mut Editor, input: &mut Input) -> Entry {
         if let Some(entry) = entry {
             return entry;
         }
-        if !may_have_more && sys::wait(input.news() | system::NEWS).intersects(system::NEWS) {
+        if !may_have_more && input.wait(None).intersects(system::NEWS) {
             while let Some((_, outcome, report)) = system::collect() {
                 if outcome == Outcome::Failed {
                     echo = format!("{echo}\nerror: {report}");
@@ -116,6 +115,7 @@ fn advice(name: &str) -> Option<String> {
 
 /// Collects the children that have ended, and waits until `foreground` is among them.
 fn await_child(foreground: Option<Pid>, input: &mut Input) -> Result<(), String> {
+    let front = foreground.and_then(|pid| Some(system::CLIENT.activity(pid).ok()?.task));
     let mut result = None;
     loop {
         while let Some((pid, outcome, why)) = system::collect() {
@@ -134,7 +134,6 @@ fn await_child(foreground: Option<Pid>, input: &mut Input) -> Result<(), String>
             return result.unwrap_or(Ok(()));
         }
         report(input.watch_for_interrupt());
-        input.feed_command();
-        sys::wait(input.news_while_busy() | system::NEWS);
+        input.wait(front);
     }
 }

@@ -10,34 +10,61 @@
 extern crate alloc;
 
 use alloc::vec::Vec;
+use core::time::Duration;
 
-use pome::time::{self, Duration};
-use pome_abi::Role;
 use pome_abi::image::Name;
-use pome_protocols::system::{self, CLIENT, Mishap};
+use pome_abi::{Endpoint, Role};
+use pome_inspect::driven_role;
+use pome_protocols::Error;
+use pome_protocols::system::{self, CLIENT, Mishap, Pid, RoleInfo};
+use pome_rt::sys;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
+use utilities::Failure;
 
 pome::main!(main);
 
-const ROLES: [Role; 4] = [Role::Keyboard, Role::Display, Role::Sound, Role::Clock];
-/// Fuses are up to 2^15 instructions, about as long as a frame takes to present.
-const FUSE_BITS: u32 = 15;
+/// Unless they are named. A death of the serial server can double a byte of this very report, and
+/// one of the courier loses a push.
+const SPARED: [Role; 2] = [Role::Serial, Role::Push];
+/// A fault comes after up to 2^15 instructions, about as long as a frame takes to present.
+const DELAY_BITS: u32 = 15;
 
 fn main() -> utilities::Result {
-    let [faults] = utilities::arguments("chaos N")?;
+    let mut arguments = pome::args();
+    let faults = arguments
+        .next()
+        .ok_or_else(|| utilities::usage("chaos N [ROLE...]"))?;
     let faults = utilities::number("N", faults, 0..=u32::MAX)?;
-    let mut random = Pcg32::seed_from_u64(time::now().since_boot().as_nanos() as u64);
-    let original = ROLES.map(system::settled);
+    let mut roles: Vec<_> = arguments
+        .map(driven_role)
+        .collect::<Result<_, _>>()
+        .map_err(Failure)?;
+    if roles.is_empty() {
+        let is_fair = |role: &RoleInfo| {
+            role.pid != Pid(0) && !SPARED.map(Role::endpoint).contains(&role.role)
+        };
+        roles.extend(system::driven_roles().filter(is_fair).map(|role| role.role));
+    }
+    if roles.is_empty() {
+        return Err(Failure("this system has no driver to strike".into()));
+    }
+    let mut random = Pcg32::seed_from_u64(sys::now().as_nanos() as u64);
+    let original: Vec<_> = roles
+        .iter()
+        .map(|&role| system::settled(role))
+        .collect::<Result<_, _>>()?;
 
     let mut recovered = 0;
     for _ in 0..faults {
-        time::sleep(Duration::from_micros(random.random_range(0..20_000)));
-        let role = ROLES[random.random_range(0..ROLES.len())];
+        sys::pause(Duration::from_micros(random.random_range(0..20_000)));
+        let role = roles[random.random_range(0..roles.len())];
         let before = system::settled(role)?;
-        let fuse = random.random::<u32>() >> random.random_range(32 - FUSE_BITS..28);
+        let delay = random.random::<u32>() >> random.random_range(32 - DELAY_BITS..28);
+        let strike = |fault: Mishap| CLIENT.strike(role.index() as u8, fault as u8, delay);
         match random.random_range(0..10) {
-            0 => CLIENT.strike(role as u8, Mishap::Hang as u8, fuse)?,
+            // A driver whose watchdog is off cannot be made to hang.
+            0 => strike(Mishap::Hang).or_else(|_| strike(Mishap::Crash))?,
             1 | 2 => {
                 let drivers = drivers_of(role);
                 // One whose hardware is absent is rolled back, which is a recovery too.
@@ -46,24 +73,34 @@ fn main() -> utilities::Result {
                     drivers[random.random_range(0..drivers.len())].as_str(),
                 );
             }
-            _ => CLIENT.strike(role as u8, Mishap::Crash as u8, fuse)?,
+            _ => strike(Mishap::Crash)?,
         }
-        recovered += u32::from(system::settled(role)?.pid > before.pid);
+        recovered += u32::from(await_driver(role)?.pid > before.pid);
     }
 
-    for (role, original) in ROLES.into_iter().zip(original) {
-        if system::settled(role)?.driver != original?.driver {
-            system::swap(role, original?.driver.as_str())?;
+    for original in original {
+        if system::settled(original.role)?.driver != original.driver {
+            system::swap(original.role, original.driver.as_str())?;
         }
     }
     pome::println!("chaos faults={faults} recovered={recovered}");
     Ok(())
 }
 
-fn drivers_of(role: Role) -> Vec<Name> {
+/// A raised watchdog may take any time to find a hang.
+fn await_driver(role: Endpoint) -> Result<RoleInfo, Error> {
+    loop {
+        match system::settled(role) {
+            Err(Error::Busy) => {}
+            outcome => return outcome,
+        }
+    }
+}
+
+fn drivers_of(role: Endpoint) -> Vec<Name> {
     let programs = (0..).map_while(|index| CLIENT.program(index).ok());
     programs
-        .filter(|program| program.serves == role as u8)
+        .filter(|program| program.serves == role.index() as u8)
         .map(|program| program.name)
         .collect()
 }

@@ -14,6 +14,7 @@ use core::cmp::Reverse;
 use core::time::Duration;
 
 use pome::{print, println};
+use pome_inspect::RoleNames;
 use pome_inspect::tasks::{self, Sample};
 use pome_protocols::system::CLIENT;
 use pome_rt::sys;
@@ -63,7 +64,11 @@ fn show(now: &[Sample], earlier: &[Sample]) -> utilities::Result {
         memory.free_pages,
         memory.total_pages,
     );
-    let shown = rows.iter().take(ROWS).map(|(load, task)| task.row(*load));
+    let names = RoleNames::of_this_system();
+    let shown = rows
+        .iter()
+        .take(ROWS)
+        .map(|(load, task)| task.row(*load, &names));
     let rest = (rows.len() > ROWS).then(|| format!("and {} more", rows.len() - ROWS));
 
     print!("{HOME}");

@@ -1,21 +1,23 @@
 //! The format of the programs in a bootable file.
 //!
 //! The file is the kernel's memory image, padded to a whole page, and then an image: a
-//! [`Header`], a table of [`Program`]s, and their segments, each padded to whole pages. Program 0
-//! is `init`. Its segments are stored at their full size, so the kernel maps them where they lie.
+//! [`Header`], a table of [`Program`]s, a table of roles, a line of [`Names`] for each role, and
+//! the programs' segments, each padded to whole pages. Program 0 is `init`. Its segments are stored
+//! at their full size, so the kernel maps them where they lie.
 
 use core::{fmt, ops::RangeInclusive};
 
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes, KnownLayout};
 
 use crate::layout::{FILES, MAX_STACK_SIZE, PAGE_SIZE, SYSTEM_AREA, USER_START};
-use crate::{Access, Irq, Priority, Role};
+use crate::protocol::{Names, Version};
+use crate::{Access, Endpoint, Irq, Priority, Role, Slot};
 
 /// The most bytes in the image of a program that is pushed into a running machine.
 pub const MAX_PUSHED_SIZE: usize = 16 << 20;
 
 pub const MAGIC: [u8; 8] = *b"POME IMG";
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
@@ -25,20 +27,72 @@ pub struct Header {
     /// In bytes, this header included.
     pub size: u32,
     pub program_count: u64,
-    /// By role number.
-    pub roles: [RoleDrivers; 16],
+    pub role_count: u32,
+    /// In bytes.
+    pub names_size: u32,
 }
 
-/// The names of a role's drivers. Each is empty where there is none.
+/// One role. Its index in the table is its [`Endpoint`].
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
-pub struct RoleDrivers {
-    /// Started at boot.
+pub struct RoleEntry {
+    pub name: Name,
+    /// The driver to start at boot. This and the next two are empty where there is none.
     pub first: Name,
     /// Takes over from a driver that keeps dying.
     pub default: Name,
     /// Takes over when the default finds no hardware.
     pub fallback: Name,
+    /// The size of its saved state, in bytes.
+    pub state_size: u32,
+    /// The size of what it shares with each client, in bytes.
+    pub buffer_size: u32,
+    /// A [`RoleKind`].
+    pub kind: u8,
+    /// The role that its server prints to.
+    pub terminal: Endpoint,
+    /// Not zero if a machine may lack its hardware, which is then not worth a warning.
+    pub is_optional: u8,
+    pub unused: [u8; 5],
+}
+
+crate::numbered_enum! {
+    /// Who fills a role.
+    pub enum RoleKind {
+        /// Nobody: it is built in, and this system leaves it out.
+        Absent = 0,
+        /// `init` itself.
+        System = 1,
+        /// A driver or service, which `init` starts and restarts.
+        Driver = 2,
+        /// A shell, which `init` starts and restarts. Its commands call it for what is typed.
+        Shell = 3,
+        /// An app, for as long as that runs.
+        App = 4,
+    }
+}
+
+impl RoleEntry {
+    pub fn kind(&self) -> RoleKind {
+        RoleKind::from_number(self.kind.into()).unwrap_or(RoleKind::Absent)
+    }
+}
+
+/// A role that a program may call.
+#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Call {
+    /// Of the role's protocol, as the program was compiled with it.
+    pub version: Version,
+    pub role: Endpoint,
+    pub slot: u8,
+    pub unused: [u8; 2],
+}
+
+impl Call {
+    pub fn slot(&self) -> Slot {
+        Slot(self.slot.into())
+    }
 }
 
 /// One program, and all that a task running it may touch.
@@ -51,15 +105,20 @@ pub struct Program {
     pub entry: u64,
     pub stack_pages: u32,
     pub priority: Priority,
-    /// A role's number, or [`Program::SERVES_NOTHING`].
+    /// A role's endpoint, or [`Program::SERVES_NOTHING`].
     pub serves: u8,
-    /// A bit per role number.
-    pub calls: u16,
+    /// How many of `calls` are in use.
+    pub call_count: u16,
     /// A bit per line.
     pub irqs: u16,
     /// The bits of [`ProgramFlags`].
     pub flags: u16,
-    pub reserved: u32,
+    /// How long it may work on one request. Zero is for ever.
+    pub watchdog_milliseconds: u32,
+    /// Of the protocol that it serves.
+    pub version: Version,
+    /// Beside the system and serial roles, which every task has.
+    pub calls: [Call; Program::MAX_CALLS],
     /// Those with a count of zero are unused, here and in the next two.
     pub ports: [PortRange; 12],
     pub memory: [DeviceMemory; 2],
@@ -154,15 +213,49 @@ impl<const CAPACITY: usize> fmt::Debug for Text<CAPACITY> {
 impl Program {
     pub const SERVES_NOTHING: u8 = u8::MAX;
 
-    pub fn serves(&self) -> Option<Role> {
-        Role::from_number(self.serves.into())
+    /// How many services a program can call, beside the built-in roles.
+    pub const MAX_SERVICES: usize = (Slot::SERVICES.end - Slot::SERVICES.start) as usize;
+    const MAX_CALLS: usize = Role::ALL.len() + Self::MAX_SERVICES;
+
+    pub fn serves(&self) -> Option<Endpoint> {
+        Endpoint::new(self.serves.into())
     }
 
-    pub fn calls(&self) -> impl Iterator<Item = Role> {
-        Role::ALL
-            .iter()
-            .copied()
-            .filter(|&role| self.calls & 1 << role as u8 != 0)
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.calls.iter().take(self.call_count.into())
+    }
+
+    pub fn call_to(&self, role: Endpoint) -> Option<&Call> {
+        self.calls().find(|call| call.role == role)
+    }
+
+    /// The built-in roles that it may call. Every task must be able to exit and to log.
+    pub fn built_in_calls(&self) -> impl Iterator<Item = Role> {
+        let may_call = |role: &Role| {
+            matches!(role, Role::System | Role::Serial) || self.call_to(role.endpoint()).is_some()
+        };
+        Role::ALL.iter().copied().filter(may_call)
+    }
+
+    /// About how many free pages it takes to start.
+    pub fn pages_needed(&self) -> u64 {
+        const FIRST_TABLES: u64 = 12;
+        const PAGES_PER_TABLE: u64 = 512;
+        let stack = u64::from(self.stack_pages);
+        let (mut copied, mut mapped) = (stack, stack);
+        for segment in self.segments() {
+            mapped += u64::from(segment.pages);
+            if segment.access() == Access::Write {
+                copied += u64::from(segment.pages);
+            }
+        }
+        copied + FIRST_TABLES + mapped / PAGES_PER_TABLE
+    }
+
+    /// Every role that it serves or calls, and the version of the protocol that it has for each.
+    pub fn protocols(&self) -> impl Iterator<Item = (Endpoint, Version)> {
+        let served = self.serves().map(|role| (role, self.version));
+        (self.calls().map(|call| (call.role, call.version))).chain(served)
     }
 
     pub fn irqs(&self) -> impl Iterator<Item = Irq> {
@@ -194,11 +287,17 @@ impl Program {
         files.map_or(0, |segment| segment.pages)
     }
 
-    fn is_valid(&self, image_size: u64) -> bool {
+    fn is_valid(&self, image_size: u64, role_count: usize) -> bool {
+        let has_right_slot = |call: &Call| match Role::at(call.role) {
+            Some(role) => call.slot() == role.slot(),
+            None => Slot::SERVICES.contains(&call.slot().0),
+        };
         let starts_in =
             |segment: &Segment| segment.access() == Access::Execute && segment.contains(self.entry);
         self.segments().all(|segment| segment.is_valid(image_size))
             && self.segments().any(starts_in)
+            && self.calls().all(has_right_slot)
+            && self.protocols().all(|(role, _)| role.index() < role_count)
             && (Priority::LOWEST..=Priority::HIGHEST).contains(&self.priority)
             && (1..=MAX_STACK_SIZE / PAGE_SIZE).contains(&self.stack_pages.into())
     }
@@ -237,6 +336,8 @@ impl Segment {
 pub struct Image<'bytes> {
     pub header: &'bytes Header,
     pub programs: &'bytes [Program],
+    pub roles: &'bytes [RoleEntry],
+    names: &'bytes [u8],
     /// The whole image.
     pub bytes: &'bytes [u8],
 }
@@ -278,20 +379,36 @@ impl<'bytes> Image<'bytes> {
         let table = bytes
             .get(size_of::<Header>()..)
             .ok_or(ImageError::Truncated)?;
-        let (programs, _) =
+        let (programs, rest) =
             <[Program]>::ref_from_prefix_with_elems(table, header.program_count as usize)
                 .map_err(|_| ImageError::Truncated)?;
+        let (roles, rest) =
+            <[RoleEntry]>::ref_from_prefix_with_elems(rest, header.role_count as usize)
+                .map_err(|_| ImageError::Truncated)?;
+        let names = rest
+            .get(..header.names_size as usize)
+            .ok_or(ImageError::Truncated)?;
         match programs
             .iter()
-            .find(|program| !program.is_valid(header.size.into()))
+            .find(|program| !program.is_valid(header.size.into(), roles.len()))
         {
             Some(program) => Err(ImageError::BadProgram(program.name)),
             None => Ok(Self {
                 header,
                 programs,
+                roles,
+                names,
                 bytes,
             }),
         }
+    }
+
+    /// Those of each role, in the order of the table.
+    pub fn names(&self) -> impl Iterator<Item = Names<'bytes>> + use<'bytes> {
+        str::from_utf8(self.names)
+            .unwrap_or_default()
+            .lines()
+            .map(Names)
     }
 
     /// The stored pages of a segment of one of this image's programs.

@@ -28,12 +28,25 @@ pub const STACK_TOP: u64 = 0x7F00_00FF_0000;
 pub const MAX_STACK_SIZE: u64 = 8 << 20;
 /// The page that a task shares with `init` and the log.
 pub const TASK_PAGE: u64 = 0x7F00_00FF_F000;
-/// In a driver: its role's saved state.
-pub const ROLE_STATE: u64 = 0x7F00_0100_0000;
-/// In a driver: the pages that its role shares with clients.
-pub const ROLE_WINDOW: u64 = 0x7F00_0110_0000;
 /// Where an app's framebuffer goes when it does not choose.
 pub const FRAMEBUFFER: u64 = 0x7F00_0200_0000;
+/// In the task that receives a pushed program: its image.
+pub const UPLOAD: u64 = 0x7F00_0400_0000;
+/// In a client: a buffer of up to [`MAX_BUFFER_SIZE`] for each of its slots.
+pub const BUFFERS: u64 = 0x7F00_1000_0000;
+/// In a server: the pages that outlive it. They start with what `init` tells it, read-only.
+pub const ROLE_PAGES: u64 = 0x7F00_4000_0000;
+/// In the server of a service: what it remembers so as to carry out each request once.
+pub const ROLE_RECORDS: u64 = ROLE_PAGES + PAGE_SIZE;
+/// In a server: its role's saved state. That of a service is followed by a second copy, and then
+/// by its clients' buffers.
+pub const ROLE_STATE: u64 = ROLE_RECORDS + 26 * PAGE_SIZE;
+/// In a driver of a built-in role: the pages that it shares with clients.
+pub const ROLE_WINDOW: u64 = ROLE_PAGES + (1 << 20);
+/// The most saved state that a role can have, in bytes.
+pub const MAX_STATE_SIZE: u64 = 16 << 20;
+/// The largest buffer that a role can share with each client, in bytes.
+pub const MAX_BUFFER_SIZE: u64 = 4 << 20;
 /// In a driver: granted device memory, at this address plus its physical one.
 pub const DEVICES: u64 = 0x7F01_0000_0000;
 

@@ -9,7 +9,9 @@ pub mod hardware;
 pub mod image;
 pub mod layout;
 mod message;
+pub mod protocol;
 mod role;
+pub mod rules;
 mod syscall;
 mod task;
 pub mod trace;
@@ -36,6 +38,9 @@ macro_rules! numbered_enum {
         impl $name {
             /// Every variant, in order.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// Their names, each followed by a space.
+            pub const NAMES: &str = concat!($(stringify!($variant), " "),*);
 
             /// The variant with this number, if there is one.
             #[inline]

@@ -7,7 +7,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 use crate::{Irq, Slot};
 
 /// A request or a reply. It travels whole, in registers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, FromBytes)]
 #[repr(C)]
 pub struct Message {
     /// What is asked, or how it went. Travels in `rsi`.
@@ -19,6 +19,13 @@ pub struct Message {
 impl Message {
     /// The size of the payload, in bytes.
     pub const CAPACITY: usize = 64;
+
+    /// The part of a request's label that says what is asked. A stub may number the request in
+    /// the rest.
+    #[inline(always)]
+    pub const fn operation(&self) -> u16 {
+        self.label as u16
+    }
 
     /// A message that carries `payload`, followed by zeros.
     #[inline(always)]
@@ -73,6 +80,10 @@ impl Notifications {
     pub const ANY_IRQ: Self = Self(0xFFFF << 16);
     /// The task's alarm came due.
     pub const ALARM: Self = Self(1 << 48);
+    /// For the supervisor, after a `Watch`: some other task has run.
+    pub const ACTIVITY: Self = Self(1 << 49);
+    /// A wake from any of [`Slot::SERVICES`].
+    pub const ANY_SERVICE: Self = Self(u64::MAX << Slot::SERVICES.start);
 
     /// The server behind `slot` has news.
     pub const fn wake(slot: Slot) -> Self {

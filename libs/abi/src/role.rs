@@ -1,11 +1,14 @@
-//! The services that a system offers. The kernel sees only their endpoints.
+//! Names for the roles that come with Pome.
+//!
+//! A role is an entry in the image's table, and its [`Endpoint`] is its place there. The first
+//! eight entries are always these, so that their stubs need not look them up.
 
 use core::fmt;
 
 use crate::{Endpoint, Slot};
 
 crate::numbered_enum! {
-    /// A protocol and its endpoint. A role outlives the tasks that fill it.
+    /// A built-in role. Any but the first may be left out of a system.
     pub enum Role {
         /// Starting and ending programs. Always filled by `init`.
         System = 0,
@@ -27,7 +30,7 @@ crate::numbered_enum! {
 }
 
 impl Role {
-    /// The roles that `init` keeps filled with a driver, each after those that it calls.
+    /// The roles that stand for a device, each after those that it calls.
     pub const DRIVEN: [Self; 5] = [
         Self::Serial,
         Self::Clock,
@@ -54,6 +57,11 @@ impl Role {
         Self::ALL.iter().copied().find(|role| role.name() == name)
     }
 
+    /// The built-in role at `endpoint`, if it is one.
+    pub const fn at(endpoint: Endpoint) -> Option<Self> {
+        Self::from_number(endpoint.index() as u64)
+    }
+
     pub const fn endpoint(self) -> Endpoint {
         Endpoint(self as u8)
     }
@@ -61,6 +69,23 @@ impl Role {
     /// Where a client keeps its capability to call this role.
     pub const fn slot(self) -> Slot {
         Slot(self as u64)
+    }
+
+    /// The size of its saved state, whose layout is fixed by the `pome-driver` crate.
+    pub const fn state_pages(self) -> u64 {
+        match self {
+            Self::System | Self::Mirror | Self::Push => 0,
+            Self::Clock => 2,
+            Self::Keyboard | Self::Sound => 8,
+            Self::Serial => 16,
+            Self::Display => 32,
+        }
+    }
+}
+
+impl From<Role> for Endpoint {
+    fn from(role: Role) -> Self {
+        role.endpoint()
     }
 }
 

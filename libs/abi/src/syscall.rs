@@ -31,6 +31,9 @@ numbered_enum! {
         Destroy = 14,
         Inspect = 15,
         Trace = 16,
+        Notify = 17,
+        Close = 18,
+        Watch = 19,
     }
 }
 
@@ -51,6 +54,7 @@ numbered_enum! {
         NotMapped = 12,
         OutOfMemory = 13,
         OutOfTasks = 14,
+        NoServer = 15,
     }
 }
 
@@ -71,6 +75,7 @@ impl fmt::Display for Error {
             Self::NotMapped => "nothing is mapped at the address",
             Self::OutOfMemory => "out of memory",
             Self::OutOfTasks => "too many tasks",
+            Self::NoServer => "the endpoint is closed",
         })
     }
 }
@@ -97,6 +102,10 @@ numbered_enum! {
         Device = 3,
         /// The other way round: the task's pages, which the supervisor sees until it unmaps them.
         Borrow = 4,
+        /// The task's pages, which it gives up to the supervisor.
+        Take = 5,
+        /// None: pages that were lent to the task are unmapped from it.
+        Revoke = 6,
     }
 }
 

@@ -39,16 +39,28 @@ impl Priority {
     pub const IDLE: Self = Self(0);
     pub const LOWEST: Self = Self(1);
     /// The supervisor's, and no other task's.
-    pub const HIGHEST: Self = Self(15);
+    pub const HIGHEST: Self = Self(31);
+    /// `system.toml` counts to 15. The shell, and what outranks it, is moved up by this much.
+    const PROMOTION: u8 = 16;
+
+    /// Above every task that has not been promoted, and in the same order among those that have.
+    pub const fn promoted(self) -> Self {
+        Self(self.nominal() + Self::PROMOTION)
+    }
+
+    /// The number that `system.toml` and `ps` give it.
+    pub const fn nominal(self) -> u8 {
+        self.0 % Self::PROMOTION
+    }
 }
 
 /// A meeting point for one server and its callers. Endpoints are never destroyed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(transparent)]
 pub struct Endpoint(pub(crate) u8);
 
 impl Endpoint {
-    pub const COUNT: usize = 16;
+    pub const COUNT: usize = 128;
     /// Where the kernel reports faults.
     pub const SUPERVISOR: Self = Self(0);
 
@@ -60,23 +72,34 @@ impl Endpoint {
         }
     }
 
+    /// Every endpoint, in order.
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..Self::COUNT as u8).map(Self)
+    }
+
     pub const fn index(self) -> usize {
         self.0 as usize % Self::COUNT
     }
 }
 
-/// A place in a task's capability table. A role's capability is at [`Role::slot`](crate::Role::slot).
+/// An index into a task's capability table. It is also the number of the notification bit by
+/// which the server behind it wakes the task, so the bits of IRQs, signals and alarms leave a gap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Slot(pub u64);
 
 impl Slot {
-    pub const COUNT: usize = 16;
+    pub const COUNT: usize = 64;
+    /// The shell that started the task.
+    pub const SHELL: Self = Self(12);
     /// The display or serial role, whichever the task prints to.
     pub const TERMINAL: Self = Self(13);
     /// The endpoint that the task serves.
     pub const SERVE: Self = Self(14);
     pub const SUPERVISE: Self = Self(15);
+    /// For the services that the task calls, in the order of its `calls`. A built-in role has
+    /// [`Role::slot`](crate::Role::slot) instead.
+    pub const SERVICES: core::ops::Range<u64> = 50..64;
 }
 
 /// The authority in one slot. The IPC fast path reads the tag and the endpoint as two bytes.
@@ -133,6 +156,8 @@ numbered_enum! {
         Receiving = 5,
         /// Waiting for chosen notifications.
         Waiting = 6,
+        /// First in an endpoint's queue, because the last server died with its call.
+        Retrying = 7,
     }
 }
 

@@ -14,14 +14,18 @@ use crate::{TaskId, numbered_enum};
 pub const MEMORY: Range<u64> = 0x1_0000..0x8_0000;
 pub const MAGIC: [u8; 8] = *b"POME TRC";
 /// How many events are remembered.
-pub const EVENTS: u64 = 13_500;
+pub const EVENTS: u64 = 13_000;
 /// How many tasks are remembered: all that live, and the latest of the rest.
 pub const TENANTS: usize = 2 * TaskId::PLACES;
+/// The room for the names of all roles and their operations, in bytes.
+pub const NAMES_SIZE: usize = 16 << 10;
 
 #[repr(C)]
 pub struct Buffer {
     pub header: Header,
     pub tenants: [Tenant; TENANTS],
+    /// A line of [`Names`](crate::protocol::Names) for each role, and then a zero.
+    pub names: [u8; NAMES_SIZE],
     /// Event `n` is at `n % EVENTS`.
     pub events: [Event; EVENTS as usize],
 }
@@ -44,11 +48,11 @@ numbered_enum! {
         Off = 2,
         /// Left the CPU to `peer`. The value is the [`TaskState`](crate::TaskState) that it is in.
         Switch = 3,
-        /// Called `endpoint`, which `peer` serves. The value is the request's label.
+        /// Called `endpoint`, which `peer` serves. The value is the operation.
         Call = 4,
-        /// Took up a call that `peer` had queued. The value is the request's label.
+        /// Took up a call that `peer` had queued. The value is the operation.
         Accept = 5,
-        /// Answered `peer`. The value is the request's label, and the status the reply's.
+        /// Answered `peer`. The value is the operation, and the status the reply's label.
         Reply = 6,
         /// Signalled `endpoint`, which `peer` serves. The value is the bits.
         Signal = 7,
@@ -74,9 +78,9 @@ pub struct Event {
     pub time: u64,
     pub task: TaskId,
     pub peer: TaskId,
-    /// This and the next saturate.
-    pub value: u32,
-    pub status: u16,
+    /// This and the next are cut to their low bits.
+    pub status: u32,
+    pub value: u16,
     pub endpoint: u8,
     /// A [`Kind`].
     pub kind: u8,
@@ -94,8 +98,6 @@ impl Event {
 pub struct Tenant {
     pub id: TaskId,
     pub name: Name,
-    /// Nanoseconds since boot.
-    pub started: u64,
     pub pid: u32,
     /// Not zero if it took the place of a driver of the same name that had died.
     pub is_restart: u32,

@@ -32,6 +32,7 @@ fn image_of(shapes: &[(u32, u32)]) -> Vec<u64> {
         program.entry = 0x20_0010;
         program.stack_pages = 16;
         program.priority = Priority(4);
+        program.serves = Program::SERVES_NOTHING;
         program.segments[0] = segment(0x20_0000, code, code, Access::Execute);
         program.segments[1] = segment(0x30_0000, data, data / 2, Access::Write);
     }
@@ -40,7 +41,8 @@ fn image_of(shapes: &[(u32, u32)]) -> Vec<u64> {
         version: VERSION,
         size,
         program_count: programs.len() as u64,
-        roles: FromZeros::new_zeroed(),
+        role_count: 0,
+        names_size: 0,
     };
     let mut words = vec![0; size as usize / 8];
     for (number, page) in words.as_mut_bytes().chunks_mut(PAGE as usize).enumerate() {
@@ -75,8 +77,13 @@ fn hostile_word() -> impl Strategy<Value = u32> {
 /// What the kernel and init rely on, worked out in numbers too wide to overflow.
 fn assert_safe_to_load(image: Image) {
     for program in image.programs {
-        assert!((1..=15).contains(&program.priority.0));
+        assert!((1..=31).contains(&program.priority.0));
         assert!((1..=MAX_STACK_SIZE).contains(&(u64::from(program.stack_pages) * PAGE_SIZE)));
+        assert!(
+            program
+                .protocols()
+                .all(|(role, _)| role.index() < image.roles.len())
+        );
         assert!(program.ports().all(|ports| !ports.is_empty()));
         let mut starts_in_code = false;
         for segment in program.segments() {
@@ -128,7 +135,7 @@ proptest! {
     ) {
         let mut words = image_of(&shapes);
         // Every word of the tables but the names of the roles' drivers, which nothing checks.
-        let header = 0..std::mem::offset_of!(Header, roles);
+        let header = 0..size_of::<Header>();
         let table = size_of::<Header>()..size_of::<Header>() + shapes.len() * size_of::<Program>();
         let offsets: Vec<_> = header.chain(table).step_by(4).collect();
         for (place, word) in damage {

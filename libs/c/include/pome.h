@@ -1,4 +1,4 @@
-/* Keys, the pointer, time, sound and the screen, for C and C++ programs on Pome.
+/* Keys, the pointer, time, sound, the screen and services, for C and C++ programs on Pome.
  *
  *     #include <pome.h>
  *     #include <stdio.h>
@@ -40,6 +40,7 @@ extern "C" {
 
 typedef enum pome_error {
     POME_OK = 0,
+    POME_ERROR_UNKNOWN_OPERATION = 1, /* The server has no such operation. */
     POME_ERROR_OUT_OF_RANGE = 2,  /* An argument is outside its stated range. */
     POME_ERROR_NOT_PERMITTED = 3, /* system.toml does not let this program do that. */
     POME_ERROR_NO_FOCUS = 4,      /* Another program holds the screen, keys and sound. */
@@ -50,6 +51,11 @@ typedef enum pome_error {
     POME_ERROR_OCCUPIED = 9,         /* Something is mapped at an address already. */
     POME_ERROR_OUT_OF_MEMORY = 10,
     POME_ERROR_SCREEN_OPEN = 11,  /* The screen is in graphics mode already. */
+    POME_ERROR_NO_SERVER = 13,    /* The system has no such role, or nothing serves it now. */
+    POME_ERROR_WRONG_PROTOCOL = 14, /* The server was built with other operations. */
+    POME_ERROR_NOT_YET = 15,        /* From pome_try_call: the server cannot answer yet. */
+    POME_ERROR_TOO_MANY_CALLS = 16, /* A server has made 1,024 calls in one callback. */
+    POME_ERROR_BAD_REPLY = 17,      /* The server answered with a label above 65535. */
     POME_ERROR_SCREEN_CLOSED = 64 /* The screen is not in graphics mode. */
 } pome_error;
 
@@ -197,6 +203,89 @@ bool pome_screen_set_palette(size_t first, const pome_color *colors, size_t coun
 
 /* Switches back to the console, as it was, and unmaps the pixels. Does nothing if it is there. */
 void pome_screen_close(void);
+
+/* ---- Calling a service ----
+ *
+ * A program may connect to the roles that its pome.toml lists in `calls`. */
+
+/* A request or a reply. The label goes from 0 to 65535, and says what is asked or how it went. */
+typedef struct pome_message {
+    uint64_t label, words[8];
+} pome_message;
+
+typedef struct pome_service pome_service;
+
+/* Makes this program a client of the role, until it ends. Asking again gives the same pointer. */
+pome_service *pome_connect(const char *role);
+
+/* Sends the request, and replaces it with the reply. If the server says "not yet", this sleeps
+ * until it is woken, and asks again. If it fails, the message stays as it was. */
+bool pome_call(pome_service *service, pome_message *m);
+
+/* The same, but "not yet" is the error POME_ERROR_NOT_YET. */
+bool pome_try_call(pome_service *service, pome_message *m);
+
+/* The role's `buffer_kib` of memory that this program shares with the server, or NULL. */
+void *pome_buffer(pome_service *service);
+
+/* Numbers a role's operations from 0, and names them for the trace. Put it in a header that the
+ * server and its clients share, and the build also checks that they agree:
+ *
+ *     POME_OPERATIONS("counter", COUNTER_ADD, COUNTER_GET);
+ */
+#define POME_OPERATIONS(role, ...)                                                                 \
+    __attribute__((used, section(".pome.protocols"))) static const char POME_JOIN_(                \
+        pome_protocol_, __COUNTER__)[] =                                                           \
+        role "\n" __FILE__ ":" POME_TEXT_(__LINE__) "\n" #__VA_ARGS__ "\n\n0";                     \
+    enum { __VA_ARGS__ }
+
+#define POME_JOIN_(a, b) POME_JOIN_NOW_(a, b)
+#define POME_JOIN_NOW_(a, b) a##b
+#define POME_TEXT_(a) POME_TEXT_NOW_(a)
+#define POME_TEXT_NOW_(a) #a
+
+/* ---- Being a service ----
+ *
+ * The server may be killed at any instruction, and is then started again from main. What a
+ * callback does to pome_state() counts wholly or not at all, and once. So do its calls to other
+ * services. All other variables start afresh. */
+
+/* Never 0, and never given to another client. It can be kept in the state. */
+typedef uint64_t pome_client;
+
+/* Any member may be NULL. */
+typedef struct pome_server {
+    /* Returns true when m has become the reply, or false for "not yet". */
+    bool (*called)(pome_client client, pome_message *m);
+    /* A client has ended, in whatever way. Its buffer lasts until this returns. */
+    void (*client_ended)(pome_client client);
+    /* One of the program's IRQs may have been raised. */
+    void (*interrupted)(void);
+} pome_server;
+
+/* Serves the role that pome.toml names in `serves`. */
+__attribute__((noreturn)) void pome_serve(const pome_server *server);
+
+/* The role's `state_kib` of saved state, which is zeros at boot, or NULL. Every server of the role
+ * has it at the same address. */
+void *pome_state(void);
+
+/* What the client has from pome_buffer, or NULL. */
+void *pome_client_buffer(pome_client client);
+
+/* Has a client that was told "not yet" ask again. It does no harm to any other. */
+void pome_wake(pome_client client);
+
+/* ---- Ports ----
+ *
+ * A program that touches a port which is not in its `ports` is ended. */
+
+uint8_t pome_in8(uint16_t port);
+uint16_t pome_in16(uint16_t port);
+uint32_t pome_in32(uint16_t port);
+void pome_out8(uint16_t port, uint8_t value);
+void pome_out16(uint16_t port, uint16_t value);
+void pome_out32(uint16_t port, uint32_t value);
 
 #ifdef __cplusplus
 }

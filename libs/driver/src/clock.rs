@@ -25,6 +25,7 @@ pub trait Clock {
 
 /// This clock and the kernel's at one moment. The kernel's bridges the gap between two drivers.
 #[derive(Clone, Copy, FromBytes)]
+#[repr(C)]
 struct Anchor {
     clock: Instant,
     kernel: Instant,
@@ -37,6 +38,7 @@ const ANCHOR_LIFE: Duration = Duration::from_millis(250);
 const ABSURD: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 #[derive(FromBytes)]
+#[repr(C)]
 struct Alarm {
     /// `NONE` while there is no alarm.
     task: Cell<TaskId>,
@@ -44,6 +46,7 @@ struct Alarm {
 }
 
 #[derive(FromBytes)]
+#[repr(C)]
 struct State {
     anchor: Committed<Anchor>,
     /// The latest time that anyone was told.

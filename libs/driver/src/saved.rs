@@ -6,17 +6,19 @@
 //! after it has left proof that the retry is to be skipped.
 
 use core::cell::Cell;
-use core::sync::atomic::{Ordering, compiler_fence};
 
 use pome_abi::Role;
-use pome_abi::layout::{PAGE_SIZE, ROLE_STATE};
+use pome_abi::layout::{PAGE_SIZE, ROLE_PAGES, ROLE_STATE};
 use pome_protocols::{RoleHeader, state_pages};
 use pome_rt::memory;
+pub use pome_rt::memory::publish;
 use zerocopy::FromBytes;
 
 use crate::hardware::Port;
 
 /// A role's state. It is made of cells, and all zeros is its value at boot.
+///
+/// Drivers are compiled apart, so it and every struct in it need `#[repr(C)]` to agree on a layout.
 pub trait RoleState: FromBytes + 'static {
     const ROLE: Role;
     /// Raise it when the layout or its meaning changes. State of another version is discarded.
@@ -26,7 +28,6 @@ pub trait RoleState: FromBytes + 'static {
 #[derive(FromBytes)]
 #[repr(C)]
 struct Pages<State> {
-    header: RoleHeader,
     version: Cell<u64>,
     state: State,
 }
@@ -35,21 +36,14 @@ struct Pages<State> {
 pub fn open<State: RoleState>() -> (&'static RoleHeader, &'static State) {
     const { assert!(size_of::<Pages<State>>() as u64 <= state_pages(State::ROLE) * PAGE_SIZE) };
     // SAFETY: `init` maps the pages there for the driver's life, and they are only ever shared.
-    let pages: &Pages<State> = unsafe { memory::shared(ROLE_STATE) };
+    let (header, pages): (_, &Pages<State>) =
+        unsafe { (memory::shared(ROLE_PAGES), memory::shared(ROLE_STATE)) };
     if ![0, State::VERSION].contains(&pages.version.get()) {
         // SAFETY: the state is all cells, and zeros are valid for it.
         unsafe { (&raw const pages.state).cast_mut().write_bytes(0, 1) };
     }
     publish(&pages.version, State::VERSION);
-    (&pages.header, &pages.state)
-}
-
-/// Stores `value` after every store before it, and before every store after it.
-#[inline]
-pub fn publish<T>(cell: &Cell<T>, value: T) {
-    compiler_fence(Ordering::SeqCst);
-    cell.set(value);
-    compiler_fence(Ordering::SeqCst);
+    (header, &pages.state)
 }
 
 /// A value that changes all at once, however large it is: the spare copy is written first, and

@@ -30,6 +30,7 @@ pub trait Sound {
 type Bank = [Cell<Note>; MAX_NOTES];
 
 #[derive(Clone, Copy, FromBytes)]
+#[repr(C)]
 struct Tune {
     /// On the kernel's clock.
     started: Instant,
@@ -39,6 +40,7 @@ struct Tune {
 }
 
 #[derive(Clone, Copy, FromBytes)]
+#[repr(C)]
 struct Playing {
     owner: TaskId,
     last_request: RequestId,
@@ -46,6 +48,7 @@ struct Playing {
 }
 
 #[derive(FromBytes)]
+#[repr(C)]
 struct State {
     playing: Committed<Playing>,
     banks: [[Bank; 2]; Track::ALL.len()],

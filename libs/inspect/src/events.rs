@@ -5,9 +5,8 @@ use alloc::string::String;
 
 use pome_abi::trace::{Event, Kind, Tenant};
 use pome_abi::{StartReason, TaskId};
-use pome_protocols::Error;
 
-use crate::{operation_name, role_name};
+use crate::RoleNames;
 
 /// A task's name. One that has been forgotten is `?`.
 pub fn task_name(task: TaskId, tenant: Option<&Tenant>) -> &str {
@@ -15,7 +14,7 @@ pub fn task_name(task: TaskId, tenant: Option<&Tenant>) -> &str {
     tenant.map_or(unnamed, |tenant| tenant.name.as_str())
 }
 
-fn exception_name(vector: u32) -> String {
+fn exception_name(vector: u16) -> String {
     match vector {
         0 => "divide error".into(),
         1 => "debug trap".into(),
@@ -27,13 +26,17 @@ fn exception_name(vector: u32) -> String {
 }
 
 /// Such as `snake -> display.present`. A switch between tasks has no text.
-pub fn describe(event: &Event, mut find: impl FnMut(TaskId) -> Option<Tenant>) -> Option<String> {
+pub fn describe(
+    event: &Event,
+    names: &RoleNames,
+    mut find: impl FnMut(TaskId) -> Option<Tenant>,
+) -> Option<String> {
     let kind = event.kind().filter(|&kind| kind != Kind::Switch)?;
     let tenants = (find(event.task), find(event.peer));
     let task = task_name(event.task, tenants.0.as_ref());
     let peer = task_name(event.peer, tenants.1.as_ref());
-    let (role, value) = (role_name(event.endpoint), event.value);
-    let operation = || operation_name(event.endpoint, value.into());
+    let (role, value) = (names.role(event.endpoint), event.value);
+    let operation = || names.operation(event.endpoint, value);
     let pid = || {
         tenants
             .1
@@ -45,10 +48,10 @@ pub fn describe(event: &Event, mut find: impl FnMut(TaskId) -> Option<Tenant>) -
         Kind::Off => "trace off".into(),
         Kind::Call => format!("{task} -> {}", operation()),
         Kind::Accept => format!("{task} takes up {} from {peer}", operation()),
-        Kind::Reply => match (event.status, Error::from_number(event.status.into())) {
+        Kind::Reply => match (event.status, names.error(event.endpoint, event.status)) {
             (0, _) => format!("{peer} <- {}", operation()),
-            (_, Some(error)) => format!("{peer} <- {} failed: {error:?}", operation()),
-            (status, None) => format!("{peer} <- {} failed: {status}", operation()),
+            (_, Some(error)) => format!("{peer} <- {} failed: {error}", operation()),
+            (label, None) => format!("{peer} <- {} with label {label}", operation()),
         },
         Kind::Signal => format!("{task} signals {role}"),
         Kind::Wake => format!("{task} wakes {peer}"),

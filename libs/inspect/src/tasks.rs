@@ -5,10 +5,10 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use pome_abi::{Notifications, Role, TaskReport, TaskState};
+use pome_abi::{Notifications, Role, Slot, TaskReport, TaskState};
 use pome_protocols::system::{self, Activity, TaskInfo};
 
-use crate::operation_name;
+use crate::{RoleNames, rights};
 
 pub const HEADER: &str = "PID NAME        PRI PAGES CPU_MS  CPU%  IPC/S RESTARTS STATE";
 
@@ -56,20 +56,50 @@ impl Sample {
         }
     }
 
-    fn state(&self) -> String {
-        let (callee, awaited) = (self.activity.callee as u8, self.activity.awaited);
+    fn state(&self, names: &RoleNames) -> String {
+        let (callee, awaited) = (self.activity.callee.index() as u8, self.activity.awaited);
+        let operation = || names.operation(callee, awaited as u16);
         match TaskState::from_number(self.activity.state.into()) {
             Some(TaskState::Ready) => "running".into(),
-            Some(TaskState::Calling) => format!("queued {}", operation_name(callee, awaited)),
-            Some(TaskState::AwaitingReply) => format!("calls {}", operation_name(callee, awaited)),
+            Some(TaskState::Calling | TaskState::Retrying) => format!("queued {}", operation()),
+            Some(TaskState::AwaitingReply) => format!("calls {}", operation()),
             Some(TaskState::Receiving) => "serving".into(),
-            Some(TaskState::Waiting) => format!("awaits {}", senders(Notifications(awaited))),
+            Some(TaskState::Waiting) => {
+                format!("awaits {}", self.senders(Notifications(awaited), names))
+            }
             _ => "stopped".into(),
         }
     }
 
+    /// Who can send one of these notifications.
+    fn senders(&self, awaited: Notifications, names: &RoleNames) -> String {
+        let mut slots = Vec::from_iter(Role::ALL.iter().map(|role| (role.slot(), role.name())));
+        slots.push((Slot::SHELL, "shell"));
+        if awaited.intersects(Notifications::ANY_SERVICE)
+            && let Some((program, _)) = rights::program(self.info.pid)
+        {
+            let services = program.calls().filter(|call| Role::at(call.role).is_none());
+            slots.extend(services.map(|call| (call.slot(), names.role(call.role.index() as u8))));
+        }
+        let others = [
+            (Notifications::ANY_IRQ, "irq"),
+            (Notifications::signal(u16::MAX), "signal"),
+            (Notifications::ALARM, "alarm"),
+        ];
+        let wakes = slots
+            .into_iter()
+            .map(|(slot, name)| (Notifications::wake(slot), name));
+        let senders = wakes
+            .chain(others)
+            .filter(|&(bits, _)| awaited.intersects(bits));
+        match senders.map(|(_, name)| name).collect::<Vec<_>>() {
+            names if names.is_empty() => "nothing".into(),
+            names => names.join(", "),
+        }
+    }
+
     /// A line to go under [`HEADER`].
-    pub fn row(&self, load: Load) -> String {
+    pub fn row(&self, load: Load, names: &RoleNames) -> String {
         let TaskInfo {
             pid,
             name,
@@ -82,28 +112,11 @@ impl Sample {
         let (share, rate) = (percent(load.cpu_per_mille), load.messages_per_second);
         format!(
             "{pid:<3} {name:11} {priority:3} {pages:5} {cpu:6} {share:>5} {rate:6} {restarts:8} {}",
-            self.state()
+            self.state(names)
         )
     }
 }
 
 pub fn percent(per_mille: u64) -> String {
     format!("{}.{}", per_mille / 10, per_mille % 10)
-}
-
-/// Who can send one of these notifications.
-fn senders(awaited: Notifications) -> String {
-    let roles = (Role::ALL.iter()).map(|role| (Notifications::wake(role.slot()), role.name()));
-    let others = [
-        (Notifications::ANY_IRQ, "irq"),
-        (Notifications::signal(u16::MAX), "signal"),
-        (Notifications::ALARM, "alarm"),
-    ];
-    let senders = roles
-        .chain(others)
-        .filter(|&(bits, _)| awaited.intersects(bits));
-    match senders.map(|(_, name)| name).collect::<Vec<_>>() {
-        names if names.is_empty() => "nothing".into(),
-        names => names.join(", "),
-    }
 }

@@ -27,6 +27,7 @@ pub mod files;
 mod focus;
 pub mod input;
 pub mod screen;
+pub mod service;
 pub mod sound;
 pub mod time;
 
@@ -35,8 +36,12 @@ pub use pome_rt::args;
 
 #[doc(hidden)]
 pub mod macro_support {
+    pub use pome_abi::{Message, StartReason};
+    pub use pome_protocols::macro_support::Packer;
     pub use pome_protocols::terminal::print;
-    pub use pome_rt::entry;
+    pub use pome_protocols::{operations, request};
+    pub use pome_rt::{Ending, entry, exit};
+    pub use zerocopy::{FromBytes, IntoBytes};
 }
 
 /// Names the app's main function, in a `#![no_std]`, `#![no_main]` crate.
@@ -45,7 +50,14 @@ pub mod macro_support {
 #[macro_export]
 macro_rules! main {
     ($main:path) => {
-        $crate::macro_support::entry!(|_| $main());
+        $crate::macro_support::entry!(|reason| {
+            // When a server is swapped out, `init` runs it once more to quieten its hardware. Only
+            // the `pome-driver` crate has anything to do then.
+            if reason == $crate::macro_support::StartReason::Park {
+                $crate::macro_support::exit($crate::macro_support::Ending::Succeeded, "");
+            }
+            $main()
+        });
     };
 }
 

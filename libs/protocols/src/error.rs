@@ -27,6 +27,16 @@ pome_abi::numbered_enum! {
         ScreenOpen = 11,
         /// `init` refused, and wrote the reason in the caller's letter.
         Refused = 12,
+        /// The system has no such role, or nothing serves it now.
+        NoServer = 13,
+        /// The program was built with another version of the role's protocol than its server.
+        WrongProtocol = 14,
+        /// The server cannot answer yet, and will wake the client when it is worth asking again.
+        NotYet = 15,
+        /// A server has made as many calls for one request as it can repeat safely.
+        TooManyCalls = 16,
+        /// The server answered with an error that its protocol does not have.
+        BadReply = 17,
     }
 }
 
@@ -48,6 +58,7 @@ impl From<pome_abi::Error> for Error {
         match error {
             Kernel::NoCapability | Kernel::CallDownward => Self::NotPermitted,
             Kernel::ServerFailed => Self::DriverFailed,
+            Kernel::NoServer => Self::NoServer,
             Kernel::Misaligned => Self::Misaligned,
             Kernel::NotUserAddress => Self::NotUserAddress,
             Kernel::Occupied => Self::Occupied,
@@ -72,6 +83,11 @@ impl fmt::Display for Error {
             Self::OutOfMemory => "out of memory",
             Self::ScreenOpen => "the screen is already open",
             Self::Refused => "init refused",
+            Self::NoServer => "the role is not in this system, or has no server",
+            Self::WrongProtocol => "the server was built with another version of the protocol",
+            Self::NotYet => "the server cannot answer yet",
+            Self::TooManyCalls => "a server can make 1,024 calls for one request at most",
+            Self::BadReply => "the server's answer is not in its protocol",
         })
     }
 }

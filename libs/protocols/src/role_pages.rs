@@ -1,15 +1,88 @@
 //! The pages that `init` keeps for a role, and lends to whichever driver fills it.
 
+use core::cell::Cell;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use pome_abi::layout::pages_for;
-use pome_abi::{Role, TaskId};
+use pome_abi::image::Name;
+use pome_abi::layout::{BUFFERS, MAX_BUFFER_SIZE, PAGE_SIZE, ROLE_STATE, pages_for};
+use pome_abi::{Endpoint, Role, Slot, TaskId};
 use zerocopy::FromBytes;
 
 use crate::Error;
 use crate::display::Framebuffer;
 
-/// The start of a role's saved state. `init` cannot call a driver, so this is how it speaks.
+/// The first of a role's pages, which only `init` can write. It cannot call a server, since calls
+/// go only to a higher priority, so it writes here and sends a signal.
+#[derive(FromBytes)]
+#[repr(C)]
+pub struct Directory {
+    pub header: RoleHeader,
+    pub name: Cell<Name>,
+    /// In bytes, like the next.
+    pub state_size: Cell<u32>,
+    pub buffer_size: Cell<u32>,
+    /// For each task that is connected, by its place, its index in `clients`.
+    pub index_of: [Cell<u8>; TaskId::PLACES],
+    pub clients: [ClientEntry; MAX_CLIENTS],
+}
+
+const _: () = assert!(size_of::<Directory>() as u64 <= PAGE_SIZE);
+
+/// How many clients a service can have at once.
+pub const MAX_CLIENTS: usize = 128;
+
+/// One client of a service, from its `connect` until the server has heard of its end.
+#[derive(FromBytes)]
+#[repr(C)]
+pub struct ClientEntry {
+    /// Zero while the entry is free. No id is used twice, and the low byte is the entry's index.
+    pub id: Cell<u64>,
+    pub task: Cell<TaskId>,
+    /// Where the task holds the service.
+    pub slot: Cell<u8>,
+    /// A client that is itself a supervised server is known by its role, and so stays the same
+    /// client when it is restarted. Any other has the system's role here.
+    pub role: Cell<Endpoint>,
+    pub has_ended: Cell<u8>,
+}
+
+impl ClientEntry {
+    pub fn is_connected(&self) -> bool {
+        self.id.get() != 0 && self.has_ended.get() == 0
+    }
+
+    pub fn slot(&self) -> Slot {
+        Slot(self.slot.get().into())
+    }
+}
+
+impl Directory {
+    pub fn state_pages(&self) -> u64 {
+        pages_for(self.state_size.get().into())
+    }
+
+    pub fn buffer_pages(&self) -> u64 {
+        pages_for(self.buffer_size.get().into())
+    }
+
+    /// Where the server finds the copy of its state that a request is undone from.
+    pub fn backup_address(&self) -> u64 {
+        ROLE_STATE + self.state_pages() * PAGE_SIZE
+    }
+
+    /// Where the server finds the buffer of the client at `index`.
+    pub fn buffer_address(&self, index: usize) -> u64 {
+        let pages = self.state_pages() + index as u64 * self.buffer_pages();
+        self.backup_address() + pages * PAGE_SIZE
+    }
+}
+
+/// Where a client finds the buffer of the service in `slot`.
+pub const fn client_buffer_address(slot: Slot) -> u64 {
+    BUFFERS + (slot.0 - Slot::SERVICES.start) * MAX_BUFFER_SIZE
+}
+
+/// What `init` tells the driver of a built-in role.
 #[derive(FromBytes)]
 #[repr(C, align(64))]
 pub struct RoleHeader {
@@ -32,15 +105,9 @@ impl RoleHeader {
     }
 }
 
-/// The size of a role's saved state, its header included. All zeros is the state at boot.
+/// The size of a built-in role's saved state. All zeros is the state at boot.
 pub const fn state_pages(role: Role) -> u64 {
-    match role {
-        Role::System | Role::Mirror | Role::Push => 0,
-        Role::Clock => 2,
-        Role::Keyboard | Role::Sound => 8,
-        Role::Serial => 16,
-        Role::Display => 32,
-    }
+    role.state_pages()
 }
 
 /// The size of what a role's driver shares with clients: the framebuffer, or every task's page.

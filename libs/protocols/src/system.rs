@@ -4,11 +4,11 @@
 //! [`TaskPage`](pome_rt::TaskPage). So does the reason for an [`Error::Refused`].
 
 use core::fmt;
+use core::time::Duration;
 
-use pome_abi::image::Name;
-use pome_abi::trace::{Event, Tenant};
-use pome_abi::{Fault, Message, Priority, Role, TaskId, numbered_enum};
-use pome_rt::{Ending, Letter, TaskPage};
+use pome_abi::image::{Name, RoleKind};
+use pome_abi::{Endpoint, Fault, Priority, Role, TaskId, numbered_enum};
+use pome_rt::{Ending, Letter, TaskPage, sys};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use crate::Error;
@@ -55,35 +55,32 @@ crate::protocol! {
     fn power_off() -> ();
     fn reboot() -> ();
 
-    /// From the courier, like the next three: makes room for an image that holds one program.
-    fn upload_begin(size: u32) -> ();
-    /// The image's next bytes. Those beyond its size are ignored.
-    fn upload_add(parcel: Parcel) -> ();
-    /// Lists the program, and swaps it in if it is a driver. Fails with `Busy`, to be asked again,
-    /// until the verdict is in the letter.
-    fn upload_install() -> ();
-    fn upload_cancel() -> ();
+    /// From the server of the push role: takes the image of one program from it, at
+    /// [`UPLOAD`](pome_abi::layout::UPLOAD). An app is listed at once. For a driver this starts a
+    /// swap, and the program is listed when it is ready.
+    fn install(size: u32) -> Installed;
 
     /// What `task_after` has no room for.
     fn activity(task: Pid) -> Activity;
-    /// Replaces a name or number in the letter with a list of what that task or program may touch.
-    fn rights() -> ();
-    /// Does a [`TraceCommand`], and tells how things stood. This and the next two are for managers.
+    /// Replaces the name or number in the letter with that task's or program's
+    /// [`Program`](pome_abi::image::Program). Gives the task, if one runs.
+    fn grants() -> Pid;
+    /// Puts a role's [`Names`](pome_abi::protocol::Names) in the letter.
+    fn names(role: u8) -> ();
+    /// For a manager: does a [`TraceCommand`], and tells how things stood. From then on the caller
+    /// can read the [trace](pome_abi::trace), as device memory.
     fn trace(command: u8) -> TraceInfo;
-    /// Fails with `OutOfRange` if the event has been overwritten, or has yet to happen.
-    fn trace_event(number: u64) -> Event;
-    /// Fails with `OutOfRange` if the task has been forgotten.
-    fn trace_tenant(task: TaskId) -> Tenant;
 
-    /// From the command in front at the serial shell: the next character typed there, or zero.
-    /// After a zero the caller is woken when one comes, unless it says that none `is_wanted`.
-    fn typed(is_wanted: u8) -> u32;
-    /// From the shell, like the next: not zero if its command is waiting for a character.
-    fn has_reader() -> u8;
-    fn pass_typed(character: u32) -> ();
+    /// Starts a role's default driver afresh, with new state.
+    fn reset(role: u8) -> ();
+    /// Makes the caller a client of the role that is named in the letter.
+    fn connect() -> Connected;
+    /// From a server: it is done with the client at `index`, which has ended.
+    fn release_client(index: u8) -> ();
 }
 
-pub type Parcel = [u8; Message::CAPACITY];
+/// Apps cannot allocate the last 3 MiB, so that a shell can still start a command.
+pub const PAGES_KEPT_FROM_APPS: u64 = 768;
 
 const _: () = assert!(Operation::fault as u64 == Fault::LABEL);
 const _: () = assert!(Operation::exit as u64 == Ending::LABEL);
@@ -159,9 +156,13 @@ pub struct TaskInfo {
 #[repr(C)]
 pub struct Activity {
     /// As in [`TaskInfo`], but of the same moment as the next two.
-    pub state: u32,
+    pub state: u8,
     /// The role of its latest call.
-    pub callee: u32,
+    pub callee: Endpoint,
+    /// The role that it prints to.
+    pub terminal: Endpoint,
+    pub unused: [u8; 5],
+    pub task: TaskId,
     /// The label of the call that it is in, or the notifications that it waits for. Else zero.
     pub awaited: u64,
     /// Times that it has asked for its next message.
@@ -218,12 +219,34 @@ pub struct RoleInfo {
     /// From the last failure or swap until a driver was ready again.
     pub recovery_microseconds: u32,
     /// Not zero if the driver is ready, and no strike on it is under way.
-    pub is_settled: u32,
+    pub is_settled: u8,
+    /// A [`RoleKind`].
+    pub kind: u8,
+    /// Not zero if a machine may lack its hardware.
+    pub is_optional: u8,
+    pub role: Endpoint,
+    pub name: Name,
+}
+
+#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Installed {
+    pub name: Name,
+    /// The number of the role that it is being swapped into, if that is a role's number.
+    pub role: u8,
+}
+
+#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Connected {
+    pub slot: u32,
+    /// In bytes.
+    pub buffer_size: u32,
 }
 
 /// An [`Error`] from `init`, with the reason if it gave one.
 #[derive(Debug)]
-pub struct Explained(Error);
+pub struct Explained(pub Error);
 
 impl From<Error> for Explained {
     fn from(error: Error) -> Self {
@@ -277,24 +300,51 @@ pub fn tasks() -> impl Iterator<Item = TaskInfo> {
     core::iter::successors(after(Pid(0)), move |task| after(task.pid))
 }
 
-/// Waits until a role has a working driver.
-pub fn settled(role: Role) -> Result<RoleInfo, Error> {
-    loop {
-        match CLIENT.role(role as u8)? {
-            info if info.is_settled != 0 => return Ok(info),
-            _ => pome_rt::sys::pause(core::time::Duration::from_millis(1)),
+/// Every role, by rising number.
+pub fn roles() -> impl Iterator<Item = RoleInfo> {
+    (0..=u8::MAX).map_while(|role| CLIENT.role(role).ok())
+}
+
+/// The roles that have a driver or should have one, with the devices first.
+pub fn driven_roles() -> impl Iterator<Item = RoleInfo> {
+    let devices = Role::DRIVEN.map(|role| role as u8);
+    let others = (0..=u8::MAX).filter(move |role| !devices.contains(role));
+    let all = devices
+        .into_iter()
+        .chain(others)
+        .map_while(|role| CLIENT.role(role).ok());
+    all.filter(|role| role.kind == RoleKind::Driver as u8)
+        .filter(|role| role.is_optional == 0 || role.pid != Pid(0))
+}
+
+/// Waits until a role has a working driver. Fails with `Busy` if that takes very long, as it can
+/// when a task of higher priority keeps the driver from running.
+pub fn settled(role: impl Into<Endpoint>) -> Result<RoleInfo, Error> {
+    const PAUSE: Duration = Duration::from_millis(1);
+    // Counted, and not timed, so that a stalled host uses up little of it.
+    const PAUSES: u32 = 15_000;
+    let role = role.into().index() as u8;
+    for _ in 0..PAUSES {
+        let info = CLIENT.role(role)?;
+        if info.is_settled != 0 {
+            return Ok(info);
         }
+        sys::pause(PAUSE);
     }
+    Err(Error::Busy)
 }
 
 /// Replaces a role's driver, and waits to learn whether the new one works.
-pub fn swap(role: Role, driver: &str) -> Result<(), Explained> {
+pub fn swap(role: impl Into<Endpoint>, driver: &str) -> Result<(), Explained> {
+    let role = role.into();
     TaskPage::own().write_letter(driver);
-    CLIENT.swap(role as u8)?;
+    CLIENT.swap(role.index() as u8)?;
     settled(role)?;
-    if TaskPage::own().read_letter().is_empty() {
-        Ok(())
-    } else {
-        Err(Error::Refused.into())
-    }
+    Ok(verdict_on_swap()?)
+}
+
+/// Whether the swap that this task asked for has worked, once its role is settled.
+pub fn verdict_on_swap() -> Result<(), Error> {
+    let has_worked = TaskPage::own().read_letter().is_empty();
+    has_worked.then_some(()).ok_or(Error::Refused)
 }

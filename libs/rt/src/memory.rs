@@ -1,5 +1,8 @@
 //! Typed views of pages that another task maps too.
 
+use core::cell::Cell;
+use core::sync::atomic::{Ordering, compiler_fence};
+
 use zerocopy::{FromBytes, IntoBytes, KnownLayout};
 
 /// The pages at `address`, as a `T`. Every bit pattern is a valid `T`, so whatever the other task
@@ -20,4 +23,12 @@ pub unsafe fn view<'pages, T: FromBytes + IntoBytes + KnownLayout>(address: u64)
 pub unsafe fn shared<T: FromBytes>(address: u64) -> &'static T {
     // SAFETY: the caller's promise, and `FromBytes`.
     unsafe { &*(address as *const T) }
+}
+
+/// Stores `value` after every store before it, and before every store after it.
+#[inline(always)]
+pub fn publish<T>(cell: &Cell<T>, value: T) {
+    compiler_fence(Ordering::SeqCst);
+    cell.set(value);
+    compiler_fence(Ordering::SeqCst);
 }

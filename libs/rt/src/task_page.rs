@@ -7,8 +7,10 @@ use core::fmt::{self, Write};
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicU8, AtomicU32};
 
+use pome_abi::Endpoint;
+use pome_abi::image::Program;
 use pome_abi::layout::{FILES, PAGE_SIZE, TASK_PAGE};
-use zerocopy::FromBytes;
+use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 const LETTER_SIZE: usize = 1536;
 const LOG_SIZE: usize = 2048;
@@ -25,6 +27,8 @@ pub struct TaskPage {
     tenancy: AtomicU32,
     /// How much is mapped at [`FILES`].
     file_pages: AtomicU32,
+    /// The endpoint that it serves, if it is an endpoint's number.
+    serves: AtomicU32,
     letter_length: AtomicU32,
     letter: [AtomicU8; LETTER_SIZE],
     /// Bytes ever logged. The task moves it, by whole lines.
@@ -63,9 +67,10 @@ impl TaskPage {
     }
 
     /// Readies the page for a new task. Log lines of the last one stay until they are taken.
-    pub fn hand_to(&self, place: u8, file_pages: u32) {
+    pub fn hand_to(&self, place: u8, program: &Program) {
         self.place.store(place.into(), Relaxed);
-        self.file_pages.store(file_pages, Relaxed);
+        self.file_pages.store(program.file_pages(), Relaxed);
+        self.serves.store(program.serves.into(), Relaxed);
         self.tenancy.fetch_add(1, Relaxed);
         self.letter.iter().for_each(|byte| byte.store(0, Relaxed));
         if self.log_backlog() as usize > LOG_SIZE {
@@ -78,6 +83,11 @@ impl TaskPage {
         let size = Self::own().file_pages.load(Relaxed) as usize * PAGE_SIZE as usize;
         // SAFETY: `init` has mapped that many pages there, read-only and for good.
         unsafe { core::slice::from_raw_parts(FILES as *const u8, size) }
+    }
+
+    /// The role that this task serves.
+    pub fn own_role() -> Option<Endpoint> {
+        Endpoint::new(Self::own().serves.load(Relaxed).into())
     }
 
     /// Changes when the page goes to a new task.
@@ -98,11 +108,26 @@ impl TaskPage {
     pub fn write_letter(&self, text: impl fmt::Display) {
         let mut letter = Letter::new();
         _ = write!(Truncating(&mut letter), "{text}");
-        self.letter
-            .iter()
-            .zip(letter.bytes())
-            .for_each(|(slot, byte)| slot.store(byte, Relaxed));
-        self.letter_length.store(letter.len() as u32, Release);
+        self.write_record(letter.as_bytes());
+    }
+
+    /// Replaces the letter with the bytes of `record`.
+    pub fn write_record<T: IntoBytes + Immutable + ?Sized>(&self, record: &T) {
+        for (slot, &byte) in self.letter.iter().zip(record.as_bytes()) {
+            slot.store(byte, Relaxed);
+        }
+        self.letter_length
+            .store(size_of_val(record) as u32, Release);
+    }
+
+    /// What [`Self::write_record`] wrote.
+    pub fn read_record<T: FromBytes + IntoBytes>(&self) -> T {
+        const { assert!(size_of::<T>() <= LETTER_SIZE) };
+        let mut record = T::new_zeroed();
+        for (byte, slot) in record.as_mut_bytes().iter_mut().zip(&self.letter) {
+            *byte = slot.load(Relaxed);
+        }
+        record
     }
 
     /// The letter, up to any byte that is not UTF-8.

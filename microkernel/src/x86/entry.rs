@@ -213,7 +213,9 @@ impl Machine {
                 super::sse::set_usable(task.owns_sse);
             }
             // The idle task keeps the last address space, which is likely to be needed next.
-            if next != Place::IDLE {
+            if next == Place::IDLE {
+                self.kernel.time.note_running(previous);
+            } else {
                 memory::activate(task.page_table);
             }
         }

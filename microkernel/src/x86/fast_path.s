@@ -109,8 +109,8 @@ fast_reply:
     test ebx, ebx
     jz slow_path                        # nobody is owed a reply
     find_other_task
-    mov r11d, [rip + {machine} + {CONTENDERS}]
-    test [rbp + {YIELDS_TO}], r11d
+    mov r11, [rip + {machine} + {CONTENDERS}]
+    test [rbp + {YIELDS_TO}], r11
     jnz slow_path                       # some other task should run first
     unless_sse_is_free_go_to slow_path
 

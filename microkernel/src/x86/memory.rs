@@ -2,8 +2,8 @@
 //!
 //! The page tables are the only record. One bit in an entry says that the page or table it points
 //! to belongs to this address space, and is freed with it. Entries without the bit are the
-//! kernel's shared tables, devices, or pages on loan. The supervisor is trusted not to unmap what
-//! it has lent, and to unmap what it has borrowed before the owner runs again or is destroyed.
+//! kernel's shared tables, devices, or pages on loan. The supervisor is trusted to revoke what
+//! it has lent before it unmaps it, and to unmap what it has borrowed before the owner runs again or is destroyed.
 
 use core::ops::{Range, RangeInclusive};
 
@@ -272,7 +272,7 @@ impl Memory {
         all.then_some(()).ok_or(Error::NotMapped)
     }
 
-    /// Removes one page from the current address space, and tells whether that owned it.
+    /// Removes one page from an address space, and tells whether that owned it.
     fn take(&mut self, task: Place, address: u64) -> Result<(u64, bool), Error> {
         let entry = core::mem::take(self.find(task, address).ok_or(Error::NotMapped)?);
         tlb::flush(VirtAddr::new_truncate(address));
@@ -281,7 +281,7 @@ impl Memory {
         Ok((entry.addr().as_u64(), owned))
     }
 
-    /// Unmaps all of `pages` from the current address space, or none of them.
+    /// Unmaps all of `pages` from an address space, or none of them.
     pub fn unmap(&mut self, task: Place, pages: UserPages) -> Result<(), Error> {
         self.all_mapped(task, pages)?;
         for page in pages.iter() {

@@ -69,8 +69,8 @@ impl Moment {
             time: self.time.0,
             task: self.task.id,
             peer,
-            value: value.try_into().unwrap_or(u32::MAX),
-            status: status.try_into().unwrap_or(u16::MAX),
+            value: value as u16,
+            status: status as u32,
             endpoint: at.map_or(0, |endpoint| endpoint.index() as u8),
             kind: kind as u8,
         };
@@ -94,7 +94,7 @@ impl Moment {
         match Syscall::from_number(asked.rax) {
             Some(Syscall::Call) => self.record(Kind::Call, server, at, label, 0),
             Some(Syscall::Signal) => self.record(Kind::Signal, server, at, label, 0),
-            Some(Syscall::Wake) => self.record(Kind::Wake, named, at, 0, 0),
+            Some(Syscall::Wake | Syscall::Notify) => self.record(Kind::Wake, named, at, 0, 0),
             Some(Syscall::Start) => self.record(Kind::Start, named, at, asked.message.words[2], 0),
             Some(Syscall::Destroy) => self.record(Kind::Destroy, named, at, 0, 0),
             Some(Syscall::ReplyReceive | Syscall::Receive) => {

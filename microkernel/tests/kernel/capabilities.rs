@@ -8,8 +8,8 @@ use proptest::prelude::*;
 use crate::{endpoint, leave, start};
 
 fn slots() -> impl Strategy<Value = u64> {
-    let alias = (0..16_u64, 4..64).prop_map(|(slot, bit)| slot | 1_u64 << bit);
-    prop_oneof![0..16_u64, Just(Slot::SERVE.0), alias]
+    let alias = (0..64_u64, 6..64).prop_map(|(slot, bit)| slot | 1_u64 << bit);
+    prop_oneof![0..16_u64, 50..64_u64, Just(Slot::SERVE.0), alias]
 }
 
 fn capabilities() -> impl Strategy<Value = Capability> {
@@ -38,7 +38,7 @@ proptest! {
                 held.retain(|&(holder, _), _| holder != task);
             }
             let serves = matches!(capability, Capability::Serve(_));
-            let is_allowed = slot < 16
+            let is_allowed = slot < 64
                 && !held.contains_key(&(task, slot))
                 && !(serves && (slot != Slot::SERVE.0 || held.values().any(|&it| it == capability)));
             prop_assert_eq!(kernel.grant(places[task], Slot(slot), capability).is_ok(), is_allowed);
@@ -47,7 +47,7 @@ proptest! {
             }
         }
         for (task, place) in places.into_iter().enumerate() {
-            for slot in (0..16).chain(probes.iter().copied()).map(Slot) {
+            for slot in (0..64).chain(probes.iter().copied()).map(Slot) {
                 let holder = &kernel.tasks[place];
                 let rights = [
                     holder.may_call(slot).map(Capability::Call),
@@ -84,7 +84,7 @@ proptest! {
 #[test]
 fn priorities_and_places_have_limits() {
     let mut kernel = Kernel::new();
-    for priority in [0, 16, 255] {
+    for priority in [0, 32, 255] {
         assert_eq!(kernel.create(Priority(priority)), Err(Error::BadArgument));
     }
     assert!(Place::all().all(|place| kernel.create(Priority(4)) == Ok(place)));

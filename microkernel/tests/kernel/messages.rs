@@ -20,6 +20,7 @@ enum Step {
     StartServer { endpoint: u64 },
     Destroy { index: usize, retry: bool },
     Restart { index: usize },
+    Close { endpoint: u64 },
     Tick,
     // By the current task.
     Call { slot: u64 },
@@ -35,6 +36,7 @@ fn steps() -> impl Strategy<Value = Step> {
         2 => (0..ENDPOINTS).prop_map(|endpoint| Step::StartServer { endpoint }),
         1 => (0..PLACES, any::<bool>()).prop_map(|(index, retry)| Step::Destroy { index, retry }),
         1 => (0..PLACES).prop_map(|index| Step::Restart { index }),
+        1 => (0..ENDPOINTS).prop_map(|endpoint| Step::Close { endpoint }),
         2 => Just(Step::Tick),
         6 => (0..ENDPOINTS).prop_map(|slot| Step::Call { slot }),
         9 => any::<bool>().prop_map(|reply| Step::Serve { reply }),
@@ -53,6 +55,7 @@ struct World {
     requests: HashMap<u8, u64>,
     /// Who should be in each endpoint's queue, or being served, oldest first.
     lines: [Vec<Place>; ENDPOINTS as usize],
+    closed: [bool; ENDPOINTS as usize],
     answered: u32,
 }
 
@@ -88,6 +91,7 @@ impl World {
                 let server = start(kernel, 5 + number as u8);
                 let serve = Capability::Serve(endpoint(number));
                 kernel.grant(server, Slot::SERVE, serve).unwrap();
+                self.closed[number as usize] = false;
             }
             Step::StartClient { .. } | Step::StartServer { .. } => {}
             Step::Destroy { index, retry } => self.destroy(self.other(index)?, retry),
@@ -95,6 +99,17 @@ impl World {
                 let place = self.other(index)?;
                 self.kernel.start(place, Registers::ZERO);
                 self.end_call(place);
+            }
+            Step::Close { endpoint: number } => {
+                kernel.close(endpoint(number)).ok()?;
+                self.closed[number as usize] = true;
+                for caller in self.lines[number as usize].clone() {
+                    assert_eq!(
+                        self.kernel.tasks[caller].registers.rax,
+                        Error::NoServer as u64
+                    );
+                    self.end_call(caller);
+                }
             }
             Step::Tick => {
                 kernel.time.tick_after(self.now);
@@ -108,8 +123,9 @@ impl World {
                 let server = kernel.endpoints[slot as usize].server;
                 let priority = |place| kernel.tasks[place].priority;
                 let is_upward = server.is_none_or(|server| priority(server) > priority(current));
-                assert_eq!(kernel.call(Slot(slot)).is_ok(), is_upward);
-                if is_upward {
+                let is_sent = is_upward && !self.closed[slot as usize];
+                assert_eq!(kernel.call(Slot(slot)).is_ok(), is_sent);
+                if is_sent {
                     self.requests.insert(current.number(), self.last_request);
                     self.lines[slot as usize].push(current);
                 }
@@ -166,7 +182,10 @@ impl World {
         assert_eq!(current.state, TaskState::Ready);
         for place in self.living() {
             let task = &tasks[place];
-            let is_calling = matches!(task.state, TaskState::Calling | TaskState::AwaitingReply);
+            let is_calling = matches!(
+                task.state,
+                TaskState::Calling | TaskState::Retrying | TaskState::AwaitingReply
+            );
             assert_eq!(is_calling, self.requests.contains_key(&place.number()));
             match task.state {
                 TaskState::Ready => assert!(task.priority <= current.priority),
@@ -210,6 +229,7 @@ fn run(steps: &[Step]) -> World {
         last_request: 0,
         requests: HashMap::new(),
         lines: Default::default(),
+        closed: Default::default(),
         answered: 0,
     };
     for step in steps {
@@ -233,4 +253,40 @@ fn calls_are_answered_once_and_in_order_whoever_dies() {
     });
     outcome.unwrap();
     assert!(answered.get() > 500, "only {} replies", answered.get());
+}
+
+#[test]
+fn a_retry_comes_before_notifications_and_other_calls_after_them() {
+    let mut kernel = Kernel::new();
+    let start_server = |kernel: &mut Kernel| {
+        let server = start(kernel, 9);
+        kernel
+            .grant(server, Slot::SERVE, Capability::Serve(endpoint(1)))
+            .unwrap();
+        server
+    };
+    let [first, second] = [4, 3].map(|priority| start(&mut kernel, priority));
+    for _ in [first, second] {
+        leave(&mut kernel);
+        kernel.call(Slot(1)).unwrap();
+    }
+    let doomed = start_server(&mut kernel);
+    leave(&mut kernel);
+    kernel.receive(Slot::SERVE).unwrap();
+    kernel.wait(Notifications::NONE, true);
+    leave(&mut kernel);
+    kernel.destroy(doomed, InterruptedCall::Retry);
+
+    let successor = start_server(&mut kernel);
+    kernel.notify(successor, Notifications::signal(1));
+    leave(&mut kernel);
+    kernel.receive(Slot::SERVE).unwrap();
+    assert_eq!(kernel.current().caller, Some(first));
+    kernel.reply_receive(Slot::SERVE).unwrap();
+    assert_eq!(
+        kernel.current().registers.message.label,
+        Notifications::signal(1).0
+    );
+    kernel.receive(Slot::SERVE).unwrap();
+    assert_eq!(kernel.current().caller, Some(second));
 }

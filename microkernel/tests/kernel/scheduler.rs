@@ -81,3 +81,23 @@ fn a_late_tick_counts_once_and_an_idle_cpu_has_none() {
     kernel.advance(Instant(101 * TICK));
     assert_eq!(kernel.time.next_event(), Instant::NEVER);
 }
+
+#[test]
+fn a_watching_supervisor_hears_once_that_another_task_has_run() {
+    let mut kernel = Kernel::new();
+    let supervisor = start(&mut kernel, 31);
+    leave(&mut kernel);
+    kernel.time.watch();
+    kernel.time.tick_after(Instant(0));
+    kernel.advance(Instant(TICK));
+    kernel.wait(Notifications::ACTIVITY, true);
+    assert_eq!(leave(&mut kernel), Place::IDLE);
+
+    let task = start(&mut kernel, 4);
+    for (tick, next) in [(2, supervisor), (3, task)] {
+        assert_eq!(leave(&mut kernel), task);
+        kernel.advance(Instant(tick * TICK));
+        assert_eq!(leave(&mut kernel), next);
+        kernel.wait(Notifications::ACTIVITY, true);
+    }
+}

@@ -3,131 +3,156 @@
 
 #![no_std]
 #![no_main]
-#![forbid(unsafe_code)]
 
 extern crate alloc;
 
-mod com2;
+mod image;
 
+use alloc::format;
 use alloc::string::{String, ToString};
-use core::fmt::{Display, Write};
 use core::time::Duration;
 
-use pome_abi::{Message, Notifications};
-use pome_protocols::Error;
-use pome_protocols::system::{CLIENT, Explained};
-use pome_rt::{TaskPage, sys};
+use pome_abi::{Message, Notifications, TaskId};
+use pome_driver::Driver;
+use pome_protocols::system::{self, CLIENT, Explained, Installed};
+use pome_protocols::{Error, Service};
+use pome_rt::sys::{self, KernelTime};
 use pome_upload::{Decoder, Event, FrameId, Verdict};
+use uart::Com2;
 
-use com2::Com2;
+use image::Image;
 
-pome_rt::entry!(|_| main());
+pome_rt::entry!(|reason| pome_driver::run(reason, |courier: Courier| courier));
 
 /// After this long a silence, a frame's sender is taken to have gone, and its memory is freed.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// How soon to look again at a driver on trial, or at a line that is backed up.
+const RETRY: Duration = Duration::from_millis(1);
+/// Few enough that the watchdog never takes unpacking them for a hang.
+const BYTES_PER_PASS: usize = 256;
 
-fn main() {
-    let Some(mut port) = Com2::open() else {
-        return;
-    };
-    let (mut decoder, mut delivery) = (Decoder::default(), Delivery::default());
-    // Somebody may be waiting for a predecessor's answer.
-    answer(
-        &mut port,
-        FrameId::ANY,
-        drop_it("the courier was restarted"),
-    );
+struct Courier {
+    decoder: Decoder,
+    delivery: Delivery,
+    last_heard: KernelTime,
+}
 
-    let mut last_heard = sys::now();
-    loop {
-        let news = sys::wait(Notifications::ANY_IRQ | Notifications::ALARM);
-        let mut has_heard = false;
-        while let Some(byte) = port.read() {
-            has_heard = true;
-            decoder.feed(byte, |event| match event {
-                Event::Begin(size) => delivery = Delivery::begin(size),
-                Event::Part(bytes) => delivery.add(bytes),
-                Event::End(id, Ok(())) => answer(&mut port, id, delivery.finish()),
-                Event::End(id, Err(damage)) => answer(&mut port, id, drop_it(damage)),
-            });
+#[derive(Default)]
+struct Delivery {
+    /// A refusal is reported when the frame ends, which is when its sender listens.
+    image: Option<Result<Image, String>>,
+    /// A driver that is being swapped in, and the frame that brought it.
+    on_trial: Option<(FrameId, Installed)>,
+}
+
+impl Driver for Courier {
+    fn start() -> Result<Self, &'static str> {
+        if !Com2::start()?.is_present() {
+            return Err("this machine has no COM2");
         }
-        if has_heard {
-            last_heard = sys::now();
-            sys::set_alarm(Some(last_heard + PATIENCE));
-        } else if news.intersects(Notifications::ALARM)
-            && sys::now() >= last_heard + PATIENCE
-            && let Some(id) = decoder.abandon()
-        {
-            answer(&mut port, id, drop_it("the upload stopped halfway"));
-        }
+        // Somebody may be waiting for a predecessor's answer.
+        answer(FrameId::ANY, Err("the courier was restarted".into()));
+        Ok(Self {
+            decoder: Decoder::default(),
+            delivery: Delivery::default(),
+            last_heard: sys::now(),
+        })
     }
 }
 
-type Outcome = Result<String, String>;
+impl Service for Courier {
+    fn called(&mut self, _: TaskId, _: Message) -> Message {
+        Message::new(Error::UnknownOperation as u64, &())
+    }
 
-fn answer(port: &mut Com2, id: FrameId, outcome: Outcome) {
-    let outcome = outcome.as_deref().map_err(String::as_str);
-    _ = write!(port, "{}", Verdict { id, outcome });
+    fn notified(&mut self, _: Notifications) {
+        let (now, mut port) = (sys::now(), Com2 {});
+        if self.delivery.awaits_trial() {
+            return sys::set_alarm(Some(now + RETRY));
+        }
+        for port in core::iter::from_fn(|| port.waiting_byte()).take(BYTES_PER_PASS) {
+            self.last_heard = now;
+            self.decoder
+                .feed(port.read(), |event| self.delivery.handle(event));
+        }
+        let deadline = self.last_heard + PATIENCE;
+        if now >= deadline
+            && let Some(id) = self.decoder.abandon()
+        {
+            self.delivery.image = None;
+            answer(id, Err("the upload stopped halfway".into()));
+        }
+        let has_work = port.has_byte() || self.delivery.on_trial.is_some();
+        sys::set_alarm(if has_work {
+            Some(now)
+        } else {
+            Some(deadline).filter(|&it| it > now)
+        });
+    }
 }
 
-/// Has `init` forget what it has received.
-fn drop_it(reason: impl Display) -> Outcome {
-    _ = CLIENT.upload_cancel();
-    Err(reason.to_string())
-}
-
-/// One image, on its way to `init`.
-#[derive(Default)]
-struct Delivery {
-    is_empty: bool,
-    /// Bytes that do not fill a message yet.
-    parcel: heapless::Vec<u8, { Message::CAPACITY }>,
-    /// A refusal is reported when the frame ends, which is when its sender listens.
-    refusal: Option<Error>,
+fn answer(id: FrameId, outcome: Result<String, String>) {
+    let (outcome, mut port) = (outcome.as_deref().map_err(String::as_str), Com2 {});
+    for byte in (Verdict { id, outcome }).to_string().bytes() {
+        while !port.can_send() {
+            sys::pause(RETRY);
+        }
+        port.send(byte);
+    }
 }
 
 impl Delivery {
-    fn begin(size: u32) -> Self {
-        let begun = match size {
-            0 => CLIENT.upload_cancel(),
-            _ => CLIENT.upload_begin(size),
-        };
-        Self {
-            is_empty: size == 0,
-            refusal: begun.err(),
-            ..Self::default()
-        }
-    }
-
-    fn add(&mut self, bytes: &[u8]) {
-        for &byte in bytes {
-            _ = self.parcel.push(byte);
-            if let Ok(parcel) = self.parcel.as_slice().try_into() {
-                self.refusal = self.refusal.or_else(|| CLIENT.upload_add(parcel).err());
-                self.parcel.clear();
+    fn handle(&mut self, event: Event) {
+        match event {
+            Event::Begin(size) => {
+                // The last one must give up its pages first.
+                self.image = None;
+                self.image = Some(Image::with_size(size as usize));
             }
+            Event::Part(bytes) => {
+                if let Some(Ok(image)) = &mut self.image {
+                    image.append(bytes);
+                }
+            }
+            Event::End(id, soundness) => match (self.image.take(), soundness) {
+                (_, Err(damage)) => answer(id, Err(damage.to_string())),
+                (Some(Err(refusal)), _) => answer(id, Err(refusal)),
+                (Some(Ok(image)), _) if !image.is_empty() => self.install(id, image),
+                // An empty frame only asks whether anybody is there.
+                _ => answer(id, Ok(String::new())),
+            },
         }
     }
 
-    fn finish(&mut self) -> Outcome {
-        if self.is_empty {
-            return Ok(String::new());
-        }
-        while !self.parcel.is_empty() {
-            self.add(&[0]);
-        }
-        match self.refusal.map_or_else(install, Err) {
-            Ok(()) => Ok(TaskPage::own().read_letter().to_string()),
-            Err(error) => drop_it(Explained::from(error)),
+    fn install(&mut self, id: FrameId, image: Image) {
+        match image.install() {
+            Ok(installed) if CLIENT.role(installed.role).is_ok() => {
+                self.on_trial = Some((id, installed));
+            }
+            outcome => answer(
+                id,
+                outcome.map(|app| format!("{} is ready for its next start", app.name)),
+            ),
         }
     }
-}
 
-fn install() -> Result<(), Error> {
-    loop {
-        match CLIENT.upload_install() {
-            Err(Error::Busy) => sys::pause(Duration::from_millis(1)),
-            result => return result,
-        }
+    /// Gives the verdict on a pushed driver if there is one by now, and tells whether there is not.
+    fn awaits_trial(&mut self) -> bool {
+        let Some((id, Installed { name, role })) = self.on_trial else {
+            return false;
+        };
+        let Some(role) = CLIENT.role(role).ok().filter(|role| role.is_settled != 0) else {
+            return true;
+        };
+        self.on_trial = None;
+        answer(
+            id,
+            match system::verdict_on_swap() {
+                Ok(()) if role.driver == name => Ok(format!("{name} is the {} driver", role.name)),
+                Ok(()) => Err("another driver took the role meanwhile".into()),
+                Err(error) => Err(Explained::from(error).to_string()),
+            },
+        );
+        false
     }
 }

@@ -1,164 +1,138 @@
-//! Turns a program into a task that holds what `system.toml` says, and nothing more.
+//! Turns a program into a task that holds what the image says, and nothing more.
 
-use core::fmt::Display;
+use alloc::rc::Rc;
 
 use pome_abi::image::{Image, Program, ProgramFlags, Segment};
 use pome_abi::layout::{self, PAGE_SIZE};
-use pome_abi::{Access, Error, InterruptedCall, Role, Slot, StartReason};
-use pome_protocols::{state_pages, window_pages};
+use pome_abi::{Access, Endpoint, Grant, InterruptedCall, Slot, StartReason};
 
-use crate::kernel::Task;
+use crate::devices::log;
+use crate::kernel::{Result, Task};
 use crate::memory;
+use crate::push::Upload;
+use crate::role_pages::RolePages;
+
+/// Less than apps must leave, so that a service can restart among them. But one that leaks leaves
+/// the shells and drivers 2 MiB.
+const PAGES_KEPT_FROM_SERVICES: u64 = 512;
 
 /// A program, with the image that holds its pages.
-///
-/// A pushed image lasts only as long as `Init::executables` finds a copy of this.
-#[derive(Clone, Copy)]
 pub struct Executable {
-    image: Image<'static>,
+    pub image: Image<'static>,
     pub program: &'static Program,
-}
-
-/// Two versions of one program differ.
-impl PartialEq for Executable {
-    fn eq(&self, other: &Self) -> bool {
-        core::ptr::eq(self.program, other.program)
-    }
+    /// Tasks run their code where it lies, so a pushed image lasts as long as this.
+    _upload: Option<Upload>,
 }
 
 /// How to start a program.
-pub struct Launch<'command> {
+#[derive(Clone, Copy)]
+pub struct Launch {
     pub reason: StartReason,
-    /// The name and arguments, with zeros between them.
-    pub command: &'command dyn Display,
     /// The role that it prints to.
-    pub terminal: Role,
+    pub terminal: Endpoint,
+    /// The role of the shell that it runs under.
+    pub shell: Option<Endpoint>,
+    /// Of the role that it is to serve.
+    pub role: Option<RolePages>,
     /// How many pages its allocations must leave free.
     pub reserved_pages: u64,
 }
 
+impl Launch {
+    /// For a supervised server. Without the pages of its `role`, it is to park its hardware.
+    pub fn server(terminal: Endpoint, role: Option<RolePages>) -> Self {
+        let is_service = role.is_some_and(|role| role.is_service);
+        let reason = role.map_or(StartReason::Park, |_| StartReason::Run);
+        Self {
+            reason,
+            terminal,
+            shell: None,
+            role,
+            reserved_pages: PAGES_KEPT_FROM_SERVICES * u64::from(is_service),
+        }
+    }
+}
+
 impl Executable {
-    pub fn new(image: Image<'static>, program: &'static Program) -> Self {
-        Self { image, program }
+    pub fn new(
+        image: Image<'static>,
+        program: &'static Program,
+        upload: Option<Upload>,
+    ) -> Rc<Self> {
+        let _upload = upload;
+        Rc::new(Self {
+            image,
+            program,
+            _upload,
+        })
     }
 
-    pub fn name(self) -> &'static str {
+    pub fn name(&self) -> &str {
         self.program.name.as_str()
     }
 
-    /// The role that it is a driver for.
-    pub fn role(self) -> Option<Role> {
-        self.program.serves().filter(|it| Role::DRIVEN.contains(it))
-    }
-
-    pub fn manages(self) -> bool {
+    pub fn manages(&self) -> bool {
         self.program.flags().contains(ProgramFlags::MANAGES)
     }
 
-    /// About how many pages it takes to start.
-    pub fn pages_needed(self) -> u64 {
-        const FIRST_TABLES: u64 = 12;
-        const PAGES_PER_TABLE: u64 = 512;
-        let stack = u64::from(self.program.stack_pages);
-        let (mut copied, mut mapped) = (stack, stack);
-        for segment in self.program.segments() {
-            mapped += u64::from(segment.pages);
-            if segment.access() == Access::Write {
-                copied += u64::from(segment.pages);
-            }
-        }
-        copied + FIRST_TABLES + mapped / PAGES_PER_TABLE
-    }
-
     /// The program's code from `address` on. Empty if that is not in its code.
-    pub fn code_at(self, address: u64) -> &'static [u8] {
-        let mut code = self
-            .program
-            .segments()
-            .filter(|it| it.access() == Access::Execute);
-        code.find(|segment| segment.contains(address))
-            .map_or(&[], |segment| {
-                &self.image.contents(segment)[(address - segment.address) as usize..]
-            })
+    pub fn code_at(&self, address: u64) -> &[u8] {
+        let holds = |code: &&Segment| code.access() == Access::Execute && code.contains(address);
+        let rest = |code: &Segment| &self.image.contents(code)[(address - code.address) as usize..];
+        self.program.segments().find(holds).map_or(&[], rest)
     }
 
-    pub fn launch(self, launch: &Launch) -> Result<Task, Error> {
+    /// `command` is the name and the arguments, with zeros between them.
+    pub fn launch(&self, command: &str, launch: Launch) -> Result<Task> {
         let task = Task::create(self.program.priority, launch.reserved_pages)?;
-        self.map_memory(task, launch)
+        self.map_memory(task)
+            .and_then(|()| log::lend_task_page(task, self.program, command))
             .and_then(|()| self.grant(task, launch))
             .and_then(|()| task.start(self.program.entry, launch.reason))
             .inspect_err(|_| task.destroy(InterruptedCall::Retry))?;
         Ok(task)
     }
 
-    fn map_memory(self, task: Task, launch: &Launch) -> Result<(), Error> {
-        self.program
-            .segments()
-            .try_for_each(|segment| self.map_segment(task, segment))?;
-        let stack_pages = u64::from(self.program.stack_pages);
-        task.map_zeros(layout::STACK_TOP - stack_pages * PAGE_SIZE, stack_pages)?;
-
-        let page = memory::task_page(task.0);
-        page.hand_to(task.0.place(), self.program.file_pages());
-        page.write_letter(launch.command);
-        task.lend(
-            memory::task_page_address(task.0),
-            layout::TASK_PAGE,
-            1,
-            Access::Write,
-        )
-    }
-
     /// Code and constants are mapped where they lie. Only variables are copied.
-    fn map_segment(self, task: Task, segment: &Segment) -> Result<(), Error> {
-        let (contents, pages) = (self.image.contents(segment), u64::from(segment.pages));
-        if segment.access() != Access::Write {
-            return task.lend(
-                contents.as_ptr() as u64,
-                segment.address,
-                pages,
-                segment.access(),
-            );
+    fn map_memory(&self, task: Task) -> Result {
+        for segment in self.program.segments() {
+            let (contents, access) = (self.image.contents(segment), segment.access());
+            let (mut address, pages) = (segment.address, u64::from(segment.pages));
+            if access != Access::Write {
+                task.lend(contents.as_ptr() as u64, address, pages, access)?;
+                continue;
+            }
+            for page in contents.as_chunks().0 {
+                memory::give_copy(task, page, address)?;
+                address += PAGE_SIZE;
+            }
+            task.map_zeros(address, pages - u64::from(segment.stored_pages))?;
         }
-        let mut address = segment.address;
-        for page in contents.as_chunks().0 {
-            memory::give_copy(task, page, address)?;
-            address += PAGE_SIZE;
-        }
-        task.map_zeros(address, pages - u64::from(segment.stored_pages))
+        let stack_pages = u64::from(self.program.stack_pages);
+        task.map_zeros(layout::STACK_TOP - stack_pages * PAGE_SIZE, stack_pages)
     }
 
-    fn grant(self, task: Task, launch: &Launch) -> Result<(), Error> {
-        let program = self.program;
-        let implicit = [Role::System, Role::Serial];
-        for role in program
-            .calls()
-            .filter(|role| !implicit.contains(role))
-            .chain(implicit)
-        {
-            task.grant_call(role.slot(), role)?;
+    fn grant(&self, task: Task, launch: Launch) -> Result {
+        // A service's slot stays empty until the task connects to it.
+        for role in self.program.built_in_calls() {
+            task.grant_call(role.slot(), role.endpoint())?;
         }
         task.grant_call(Slot::TERMINAL, launch.terminal)?;
-        program
-            .ports()
-            .try_for_each(|ports| task.grant_ports(ports))?;
-        program
-            .memory()
-            .try_for_each(|it| task.map_device(it.address.into(), it.pages.into()))?;
-
-        if let Some(role) = program.serves()
-            && launch.reason != StartReason::Park
-        {
-            task.grant_serve(role)?;
-            program.irqs().try_for_each(|irq| task.grant_irq(irq))?;
-            let (state, window) = (memory::state_address(role), memory::window_address(role));
-            task.lend(state, layout::ROLE_STATE, state_pages(role), Access::Write)?;
-            task.lend(
-                window,
-                layout::ROLE_WINDOW,
-                window_pages(role),
-                Access::Write,
-            )?;
+        if let Some(shell) = launch.shell {
+            task.grant_call(Slot::SHELL, shell)?;
+        }
+        for ports in self.program.ports() {
+            task.grant_ports(ports)?;
+        }
+        for memory in self.program.memory() {
+            task.map_device(memory.address.into(), memory.pages.into(), Access::Write)?;
+        }
+        if let Some(pages) = launch.role {
+            task.grant_serve(pages.role)?;
+            for irq in self.program.irqs() {
+                task.grant(Grant::Irq, irq.line().into(), 0)?;
+            }
+            pages.lend_to(task)?;
         }
         Ok(())
     }

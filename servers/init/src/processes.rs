@@ -1,61 +1,57 @@
-//! Who is running, and what follows when a shell or an app starts or ends.
+//! Who is running, and what follows when an app starts or ends.
 
-use alloc::format;
+use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
+use alloc::{format, vec};
 
-use pome_abi::{Error, InterruptedCall, Role, StartReason, TaskId};
-use pome_protocols::system::{Outcome, Pid};
-use pome_rt::sys;
+use pome_abi::image::RoleKind;
+use pome_abi::{Endpoint, Error, InterruptedCall, StartReason, TaskId};
+use pome_protocols::system::{self, Outcome, PAGES_KEPT_FROM_APPS, Pid};
+use pome_rt::sys::{self, KernelTime};
 
 use crate::kernel::{self, Task};
 use crate::loader::{Executable, Launch};
 use crate::trace::Trace;
-use crate::{Init, memory};
+use crate::{Explained, Init, find};
 
-/// The rest of the kernel's places are for `init`, the drivers and the shells.
+/// There are fewer in a system with so many servers that the kernel's table would overflow.
 const MAX_APPS: usize = 240;
 /// For one command of a shell, with all that it starts and has not collected.
 const MAX_TASKS_PER_JOB: usize = 16;
-/// Apps cannot allocate the last 3 MiB, so that a shell can still start a command.
-pub const PAGES_KEPT_FROM_APPS: u64 = 768;
-/// A command that starts in those 3 MiB may still allocate 512 KiB of them.
+/// A command that starts in the pages that are kept from apps may still allocate 512 KiB of them.
 const PAGES_FOR_ANY_COMMAND: u64 = 128;
 /// Commands cannot start in the last 1 MiB, so that a driver can still restart.
 const PAGES_KEPT_FROM_COMMANDS: u64 = 256;
 
-const SHELL: &str = "shell";
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Init,
-    /// Also the task that parks the role's hardware.
-    Driver(Role),
-    Shell,
-    Courier,
-    App {
-        parent: TaskId,
-        /// The app that a shell started, which is this one or its ancestor.
-        job: Pid,
-        background: bool,
-    },
+    /// A driver, service or shell. Also the task that parks the role's hardware.
+    Server(Endpoint),
+    App(App),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct App {
+    pub parent: Task,
+    /// The app that a shell started, which is this one or its ancestor.
+    pub job: Pid,
+    pub background: bool,
+}
+
 pub struct Process {
     pub task: Task,
     pub pid: Pid,
-    pub executable: Executable,
+    pub executable: Rc<Executable>,
     pub kind: Kind,
-    pub terminal: Role,
-    /// How many pages its allocations must leave free.
-    pub reserved_pages: u64,
+    pub launch: Launch,
+    pub started: KernelTime,
 }
 
 /// The end of an app, until its parent collects it.
 pub struct End {
-    parent: TaskId,
-    job: Pid,
+    app: App,
     pub pid: Pid,
     pub outcome: Outcome,
     pub report: String,
@@ -63,27 +59,22 @@ pub struct End {
 
 pub struct Processes {
     /// By rising pid.
-    living: Vec<Process>,
+    pub living: Vec<Rc<Process>>,
     ended: Vec<End>,
     last_pid: Pid,
     pub trace: Trace,
 }
 
 impl Process {
-    fn job(&self) -> Option<Pid> {
-        if let Kind::App { job, .. } = self.kind {
-            Some(job)
-        } else {
-            None
+    pub fn app(&self) -> Option<App> {
+        match self.kind {
+            Kind::App(app) => Some(app),
+            _ => None,
         }
     }
 
-    pub fn parent(&self) -> Option<TaskId> {
-        if let Kind::App { parent, .. } = self.kind {
-            Some(parent)
-        } else {
-            None
-        }
+    pub fn parent(&self) -> Option<Task> {
+        self.app().map(|app| app.parent)
     }
 
     /// How reports name it.
@@ -93,185 +84,128 @@ impl Process {
 }
 
 impl Processes {
-    pub fn new(init: Executable, trace: Trace) -> Self {
-        // Room for all, so that the heap does not grow and pass for a leak.
-        let (mut living, ended) = (
-            Vec::with_capacity(TaskId::PLACES),
-            Vec::with_capacity(TaskId::PLACES),
-        );
-        let (task, pid) = (Task(TaskId::SUPERVISOR), Pid(1));
-        let terminal = Role::Serial;
-        living.push(Process {
-            task,
-            pid,
-            executable: init,
-            kind: Kind::Init,
-            terminal,
-            reserved_pages: 0,
-        });
-        Self {
-            living,
-            ended,
-            last_pid: pid,
+    pub fn new(init: Rc<Executable>, trace: Trace) -> Self {
+        // Grow the heap once, to hold every task, so that it does not pass for a leak later.
+        const ROOM: usize = TaskId::PLACES * 256;
+        drop(core::hint::black_box(Vec::<u8>::with_capacity(ROOM)));
+        let mut processes = Self {
+            living: vec![],
+            ended: vec![],
+            last_pid: Pid(0),
             trace,
-        }
+        };
+        let launch = Launch::server(Endpoint::SUPERVISOR, None);
+        processes.add(Task(TaskId::SUPERVISOR), init, Kind::Init, launch);
+        processes
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Process> {
-        self.living.iter().copied()
+    /// The newest that `is_wanted`.
+    pub fn find(&self, is_wanted: impl Fn(&Process) -> bool) -> Option<Rc<Process>> {
+        let mut living = self.living.iter();
+        living.rfind(|process| is_wanted(process)).cloned()
     }
 
-    pub fn find(&self, task: TaskId) -> Option<Process> {
-        self.iter().find(|process| process.task.0 == task)
+    pub fn get(&self, task: TaskId) -> Option<Rc<Process>> {
+        self.find(|process| process.task.0 == task)
     }
 
-    pub fn shell(&self, terminal: Role) -> Option<Process> {
-        self.iter()
-            .find(|process| process.kind == Kind::Shell && process.terminal == terminal)
+    /// The newest with this name or number.
+    pub fn named(&self, name: &str) -> Option<Rc<Process>> {
+        self.find(|process| name.parse() == Ok(process.pid.0) || process.executable.name() == name)
     }
 
-    /// The command that the shell on `terminal` is waiting for.
-    pub fn in_front(&self, terminal: Role) -> Option<Process> {
-        let shell = self.shell(terminal)?.task.0;
-        self.iter().find(|process| match process.kind {
-            Kind::App {
-                parent, background, ..
-            } => parent == shell && !background,
-            _ => false,
-        })
-    }
-
-    fn next_pid(&self) -> Pid {
-        Pid(self.last_pid.0 + 1)
-    }
-
-    pub fn start(
-        &mut self,
-        executable: Executable,
-        kind: Kind,
-        launch: &Launch,
-    ) -> Result<Process, Error> {
-        let (task, pid) = (executable.launch(launch)?, self.next_pid());
+    pub fn add(&mut self, task: Task, executable: Rc<Executable>, kind: Kind, launch: Launch) {
+        self.last_pid.0 += 1;
         let process = Process {
             task,
-            pid,
+            pid: self.last_pid,
             executable,
             kind,
-            terminal: launch.terminal,
-            reserved_pages: launch.reserved_pages,
+            launch,
+            started: sys::now(),
         };
-        self.trace.enrol(&process, launch.reason);
-        self.living.push(process);
-        self.last_pid = pid;
-        Ok(process)
+        self.trace.enrol(&process);
+        self.living.push(Rc::new(process));
     }
 
-    pub fn destroy(&mut self, task: Task, interrupted: InterruptedCall) {
-        task.destroy(interrupted);
-        self.living.retain(|process| process.task != task);
-        self.ended.retain(|end| end.parent != task.0);
-    }
-
-    pub fn collect(&mut self, parent: TaskId) -> Option<End> {
-        let index = self.ended.iter().position(|end| end.parent == parent)?;
+    pub fn collect(&mut self, parent: Task) -> Option<End> {
+        let index = self.ended.iter().position(|end| end.app.parent == parent)?;
         Some(self.ended.remove(index))
     }
 
-    /// The job of each app that lives or has not been collected.
-    fn jobs(&self) -> impl Iterator<Item = Pid> {
-        self.living
-            .iter()
-            .filter_map(Process::job)
-            .chain(self.ended.iter().map(|end| end.job))
+    /// Each app that lives or has not been collected.
+    fn apps(&self) -> impl Iterator<Item = App> {
+        let living = self.living.iter().filter_map(|process| process.app());
+        living.chain(self.ended.iter().map(|end| end.app))
     }
 }
 
-pub fn is_app(executable: Executable) -> bool {
-    executable.name() != SHELL
-        && executable
-            .program
-            .serves()
-            .is_none_or(|it| it == Role::Mirror)
-}
-
 impl Init {
-    /// Starts whichever shells are not running.
-    pub fn start_shells(&mut self, boot_command: Option<&str>) {
-        for terminal in [Role::Display, Role::Serial] {
-            if self.processes.shell(terminal).is_some() {
-                continue;
-            }
-            let Some(shell) = self.find_program(SHELL) else {
-                return;
-            };
-            let first = boot_command
-                .filter(|_| terminal == Role::Serial)
-                .unwrap_or_default();
-            let command = &format_args!("{SHELL}\0{terminal}\0{first}");
-            let launch = Launch {
-                reason: StartReason::Run,
-                command,
-                terminal,
-                reserved_pages: 0,
-            };
-            match self.processes.start(shell, Kind::Shell, &launch) {
-                Ok(_) => self.announce_focus(),
-                Err(error) => log::error!("cannot start a shell: {error}"),
-            }
-        }
+    /// Whether `spawn` will start it.
+    pub fn is_app(&self, executable: &Executable) -> bool {
+        let is_kept_filled = |role: Endpoint| self.role(role).entry.kind() != RoleKind::App;
+        !executable.program.serves().is_some_and(is_kept_filled)
     }
 
     pub fn start_app(
         &mut self,
-        parent: Process,
+        parent: &Process,
         command: &str,
         background: bool,
-    ) -> Result<Pid, String> {
+    ) -> Explained<Pid> {
         let name = command.split('\0').next().unwrap_or_default();
-        let executable = self
-            .find_program(name)
-            .ok_or_else(|| format!("there is no program or command '{name}'"))?;
-        let job = parent.job().unwrap_or(self.processes.next_pid());
-        let reserved_pages = self
-            .admit(parent, executable, job)
-            .map_err(|reason| format!("cannot start {name}: {reason}"))?;
-
+        let missing = || format!("there is no program or command '{name}'");
+        let executable = find(&self.programs, name).ok_or_else(missing)?;
+        let (job, shell) = match parent.kind {
+            Kind::App(app) => (app.job, parent.launch.shell),
+            Kind::Server(role) if self.role(role).entry.kind() == RoleKind::Shell => {
+                (Pid(self.processes.last_pid.0 + 1), Some(role))
+            }
+            _ => return Err("only a shell or an app may start a program".into()),
+        };
+        let cannot = |reason| format!("cannot start {name}: {reason}");
+        let role = executable.program.serves();
         let launch = Launch {
             reason: StartReason::Run,
-            command: &command,
-            terminal: parent.terminal,
-            reserved_pages,
+            terminal: parent.launch.terminal,
+            shell,
+            role: role.map(|role| self.role(role).pages),
+            reserved_pages: self.admit(parent, &executable, job).map_err(cannot)?,
         };
-        let kind = Kind::App {
-            parent: parent.task.0,
+        let task = match executable.launch(command, launch) {
+            Err(Error::Occupied) => Err(cannot("its role is taken".into())),
+            task => task.map_err(|error| cannot(format!("{error}"))),
+        }?;
+        if let Some(role) = role {
+            self.role_mut(role).set_app(task, executable.clone());
+        }
+        let parent = parent.task;
+        let app = App {
+            parent,
             job,
             background,
         };
-        match self.processes.start(executable, kind, &launch) {
-            Ok(process) => Ok(process.pid),
-            Err(Error::Occupied) => Err(format!("cannot start {name}: its role is taken")),
-            Err(error) => Err(format!("cannot start {name}: {error}")),
-        }
+        self.processes.add(task, executable, Kind::App(app), launch);
+        Ok(self.processes.last_pid)
     }
 
     /// If the app may start, returns how many pages it must leave free.
-    fn admit(&self, parent: Process, executable: Executable, job: Pid) -> Result<u64, String> {
-        let left = kernel::machine()
-            .free_pages
-            .saturating_sub(executable.pages_needed());
-        let by_shell = parent.kind == Kind::Shell;
-        let kept = if by_shell {
-            PAGES_KEPT_FROM_COMMANDS
-        } else {
-            PAGES_KEPT_FROM_APPS
+    fn admit(&self, parent: &Process, executable: &Executable, job: Pid) -> Explained<u64> {
+        let free_pages = kernel::machine().free_pages;
+        let left = free_pages.saturating_sub(executable.program.pages_needed());
+        let kept = match parent.kind {
+            Kind::App(_) => PAGES_KEPT_FROM_APPS,
+            _ => PAGES_KEPT_FROM_COMMANDS,
         };
-        if !is_app(executable) {
+        // The kernel keeps two places, and each role may need one.
+        let max_apps = MAX_APPS.min(TaskId::PLACES - 2 - self.roles.len());
+        if !self.is_app(executable) {
             Err("it is part of the system, and init starts it".into())
         } else if executable.manages() && !parent.executable.manages() {
             Err("only a shell may".into())
-        } else if self.processes.jobs().count() >= MAX_APPS {
-            Err(format!("too many tasks: the limit is {MAX_APPS} apps"))
-        } else if self.processes.jobs().filter(|&it| it == job).count() >= MAX_TASKS_PER_JOB {
+        } else if self.processes.apps().count() >= max_apps {
+            Err(format!("too many tasks: the limit is {max_apps} apps"))
+        } else if self.processes.apps().filter(|app| app.job == job).count() >= MAX_TASKS_PER_JOB {
             Err(format!(
                 "too many tasks: the limit is {MAX_TASKS_PER_JOB} for one command"
             ))
@@ -282,59 +216,32 @@ impl Init {
         }
     }
 
-    /// Ends a shell or an app, and all that it started. A shell comes back at the next round.
-    pub fn end(&mut self, process: Process, outcome: Outcome, report: String) {
-        let id = process.task.0;
-        while let Some(child) = self
-            .processes
-            .living
-            .iter()
-            .find(|it| it.parent() == Some(id))
-        {
-            self.end(*child, Outcome::Killed, String::new());
+    /// Destroys a task, and all that it started.
+    pub fn destroy(&mut self, task: Task, interrupted: InterruptedCall) {
+        while let Some(child) = self.processes.find(|child| child.parent() == Some(task)) {
+            self.end_app(&child, Outcome::Killed, String::new());
         }
-        self.processes.destroy(process.task, InterruptedCall::Fail);
-        if self.focus.take_if(|focus| *focus == id).is_some() {
-            self.announce_focus();
-            memory::wipe_framebuffer();
-        }
-        if let Kind::App { parent, job, .. } = process.kind {
-            self.processes.ended.push(End {
-                parent,
-                job,
-                pid: process.pid,
-                outcome,
-                report,
-            });
-            _ = sys::wake(parent, Role::System.slot());
-        }
+        task.destroy(interrupted);
+        self.processes.living.retain(|process| process.task != task);
+        self.processes.ended.retain(|end| end.app.parent != task);
     }
 
-    /// Ctrl+C at a terminal. Tells whether there was anything to end.
-    pub fn interrupt_at(&mut self, terminal: Role) -> bool {
-        let on_screen = self.focus.filter(|_| terminal == Role::Display);
-        // The whole command goes, or it could start one child after another to hold the screen.
-        let job = on_screen.and_then(|task| self.processes.find(task)?.job());
-        let on_screen = self.processes.iter().find(|it| Some(it.pid) == job);
-        let target = on_screen.or_else(|| self.processes.in_front(terminal));
-        target
-            .inspect(|&target| self.end(target, Outcome::Interrupted, String::new()))
-            .is_some()
-    }
-
-    /// Tells each driver whom it serves. They outrank the shells, so the console is back and the
-    /// speaker silent before any shell prints another word.
-    pub fn announce_focus(&self) {
-        let shell = |terminal| self.processes.shell(terminal).map(|shell| shell.task.0);
-        let in_front = self.focus.or(shell(Role::Display));
-        for (role, task) in [
-            (Role::Serial, shell(Role::Serial)),
-            (Role::Keyboard, in_front),
-            (Role::Display, in_front),
-            (Role::Sound, in_front),
-        ] {
-            memory::role_header(role).set_focus(task.unwrap_or(TaskId::NONE));
-            _ = sys::signal(role.slot(), 1);
+    pub fn end_app(&mut self, process: &Process, outcome: Outcome, report: String) {
+        let (Some(app), pid) = (process.app(), process.pid) else {
+            return;
+        };
+        self.destroy(process.task, InterruptedCall::Fail);
+        self.disconnect(|client| client.task.get() == process.task.0);
+        self.release_focus(process.task);
+        if let Some(role) = process.executable.program.serves() {
+            self.leave_empty(role);
         }
+        self.processes.ended.push(End {
+            app,
+            pid,
+            outcome,
+            report,
+        });
+        app.parent.notify(system::NEWS);
     }
 }

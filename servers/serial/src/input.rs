@@ -9,12 +9,13 @@ use pome_protocols::terminal::Chunk;
 use pome_protocols::{RequestId, Sequence};
 use zerocopy::FromBytes;
 
-use crate::uart::Uart;
+use crate::Uart;
 
 const CAPACITY: usize = 1024;
 const NEVER_IN_UTF_8: u8 = 0xFF;
 
 #[derive(Clone, Copy, FromBytes)]
+#[repr(C)]
 struct Reader {
     tail: u32,
     last_request: RequestId,
@@ -22,6 +23,7 @@ struct Reader {
 }
 
 #[derive(FromBytes)]
+#[repr(C)]
 pub struct Input {
     head: Cell<u32>,
     reader: Committed<Reader>,

@@ -6,7 +6,6 @@
 mod input;
 mod logs;
 mod output;
-mod uart;
 
 use core::time::Duration;
 
@@ -21,7 +20,7 @@ use zerocopy::FromBytes;
 use input::Input;
 use logs::Collector;
 use output::Output;
-use uart::Uart;
+use uart::Com1 as Uart;
 
 pome_rt::entry!(|reason| pome_driver::run(reason, Server::take_over));
 
@@ -31,6 +30,7 @@ const RETRY: Duration = Duration::from_millis(1);
 const PATIENCE_WITH_WRITER: Duration = Duration::from_millis(50);
 
 #[derive(FromBytes)]
+#[repr(C)]
 struct State {
     input: Input,
     output: Output,
@@ -38,7 +38,7 @@ struct State {
 
 impl RoleState for State {
     const ROLE: Role = Role::Serial;
-    const VERSION: u64 = 1;
+    const VERSION: u64 = 2;
 }
 
 struct Server {

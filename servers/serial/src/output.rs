@@ -10,7 +10,7 @@ use pome_protocols::{Error, RequestId, Sequence};
 use pome_rt::TaskPage;
 use zerocopy::FromBytes;
 
-use crate::uart::Uart;
+use crate::Uart;
 
 const CAPACITY: usize = 4096;
 const REMEMBERED: usize = 32 * 1024;
@@ -18,12 +18,14 @@ const BYTES_PER_PASS: usize = 256;
 
 /// How far a task's log has been taken.
 #[derive(Clone, Copy, FromBytes)]
+#[repr(C)]
 pub struct LogMark {
     pub place: u8,
     pub tail: u32,
 }
 
 #[derive(Clone, Copy, FromBytes)]
+#[repr(C)]
 struct Progress {
     head: u32,
     log_head: u32,
@@ -34,6 +36,7 @@ struct Progress {
 }
 
 #[derive(FromBytes)]
+#[repr(C)]
 pub struct Output {
     progress: Committed<Progress>,
     tail: Cell<u32>,

@@ -1,16 +1,13 @@
 //! The 16550. The `uart_16550` crate is not used, as setting it up empties the receiver, and a
 //! restart must lose nothing.
 
+#![no_std]
+
 use pome_driver::Driver;
 use pome_driver::hardware::Port;
 
-const DATA: Port = Port(0x3F8);
-const INTERRUPT_ENABLE: Port = Port(0x3F9);
-const FIFO_CONTROL: Port = Port(0x3FA);
-const INTERRUPT_IDENTIFICATION: Port = Port(0x3FA);
-const LINE_CONTROL: Port = Port(0x3FB);
-const MODEM_CONTROL: Port = Port(0x3FC);
-const LINE_STATUS: Port = Port(0x3FD);
+pub type Com1 = Uart<0x3F8>;
+pub type Com2 = Uart<0x2F8>;
 
 const IER_DATA_READY: u8 = 0x01;
 const FCR_ENABLE_TRIGGER_14: u8 = 0xC1;
@@ -22,41 +19,55 @@ const LSR_DATA_READY: u8 = 0x01;
 const LSR_TRANSMITTER_EMPTY: u8 = 0x20;
 const DIVISOR_115200_BAUD: u8 = 1;
 
-pub struct Uart;
+/// The one whose registers start at port `BASE`. If there is none, it takes every byte and gives
+/// none.
+pub struct Uart<const BASE: u16>;
 
-impl Driver for Uart {
+impl<const BASE: u16> Driver for Uart<BASE> {
     fn start() -> Result<Self, &'static str> {
-        LINE_CONTROL.write(LCR_DIVISOR_LATCH | LCR_8N1);
-        DATA.write(DIVISOR_115200_BAUD);
-        INTERRUPT_ENABLE.write(0);
-        LINE_CONTROL.write(LCR_8N1);
-        MODEM_CONTROL.write(MCR_DTR_RTS_OUT2);
-        INTERRUPT_ENABLE.write(IER_DATA_READY);
+        Self::LINE_CONTROL.write(LCR_DIVISOR_LATCH | LCR_8N1);
+        Self::DATA.write(DIVISOR_115200_BAUD);
+        Self::INTERRUPT_ENABLE.write(0);
+        Self::LINE_CONTROL.write(LCR_8N1);
+        Self::MODEM_CONTROL.write(MCR_DTR_RTS_OUT2);
+        Self::INTERRUPT_ENABLE.write(IER_DATA_READY);
         // Turning the FIFOs on empties them. If input is arriving already, do without.
-        if INTERRUPT_IDENTIFICATION.read() & IIR_FIFOS_ENABLED == 0 && !Self.has_byte() {
-            FIFO_CONTROL.write(FCR_ENABLE_TRIGGER_14);
+        if Self::INTERRUPT_IDENTIFICATION.read() & IIR_FIFOS_ENABLED == 0 && !Self.has_byte() {
+            Self::FIFO_CONTROL.write(FCR_ENABLE_TRIGGER_14);
         }
         Ok(Self)
     }
 }
 
-impl Uart {
+impl<const BASE: u16> Uart<BASE> {
+    const DATA: Port = Port(BASE);
+    const INTERRUPT_ENABLE: Port = Port(BASE + 1);
+    const FIFO_CONTROL: Port = Port(BASE + 2);
+    const INTERRUPT_IDENTIFICATION: Port = Port(BASE + 2);
+    const LINE_CONTROL: Port = Port(BASE + 3);
+    const MODEM_CONTROL: Port = Port(BASE + 4);
+    const LINE_STATUS: Port = Port(BASE + 5);
+
+    pub fn is_present(&self) -> bool {
+        Self::LINE_CONTROL.read() == LCR_8N1
+    }
+
     pub fn has_byte(&self) -> bool {
         // With no UART, the port reads as all ones.
-        let status = LINE_STATUS.read();
+        let status = Self::LINE_STATUS.read();
         status & LSR_DATA_READY != 0 && status != 0xFF
     }
 
     /// The port to read a waiting byte from.
     pub fn waiting_byte(&mut self) -> Option<Port> {
-        self.has_byte().then_some(DATA)
+        self.has_byte().then_some(Self::DATA)
     }
 
     pub fn can_send(&self) -> bool {
-        LINE_STATUS.read() & LSR_TRANSMITTER_EMPTY != 0
+        Self::LINE_STATUS.read() & LSR_TRANSMITTER_EMPTY != 0
     }
 
     pub fn send(&mut self, byte: u8) {
-        DATA.write(byte);
+        Self::DATA.write(byte);
     }
 }

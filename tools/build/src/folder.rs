@@ -2,10 +2,10 @@
 
 use std::path::{self, Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use pome_mkimage::{Addition, KERNEL};
 
-use crate::{Kit, Workspace, addresses, c, cache, guest, mirror, process};
+use crate::{Kit, addresses, c, cache, rust};
 
 pub struct Folder {
     /// The program's, which is the folder's.
@@ -42,6 +42,23 @@ impl Folder {
         })
     }
 
+    /// `folders`, and all that they bring with them. One of `folders` takes the place of a
+    /// companion of its name.
+    pub fn with_companions(mut folders: Vec<Self>) -> Result<Vec<Self>> {
+        let mut next = 0;
+        while let Some(folder) = folders.get(next) {
+            for (path, location) in Addition::companions(&folder.path)? {
+                let companion =
+                    Self::open(&path).map_err(|error| location.error(format!("{error:#}")))?;
+                if folders.iter().all(|other| other.name != companion.name) {
+                    folders.push(companion);
+                }
+            }
+            next += 1;
+        }
+        Ok(folders)
+    }
+
     pub fn addition(&self) -> Addition<'_> {
         Addition {
             name: &self.name,
@@ -55,7 +72,7 @@ impl Folder {
         let names = others.iter().chain([self]).map(|it| it.name.as_str());
         let address = addresses::FOLDERS.assign(names)[self.name.as_str()];
         let executable = if self.is_rust {
-            self.compile_rust(kit, address)
+            rust::build(&self.name, &self.path, address, kit)
         } else {
             self.compile_c(kit, address)
         };
@@ -75,34 +92,5 @@ impl Folder {
             &kit.c_library()?,
             &kit.target_folder().join(scratch),
         )
-    }
-
-    fn compile_rust(&self, kit: &Kit, address: u32) -> Result<PathBuf> {
-        mirror::refresh(kit.source(), &self.path)?;
-        let workspace = Workspace::containing(&self.path)?;
-        let (package, binary) = self.binary_in(&workspace)?;
-        let mut cargo = guest::cargo("build", kit.source())?;
-        cargo.args([format!("--package={package}"), format!("--bin={binary}")]);
-        cargo.envs([addresses::variable(binary, address)]);
-        process::run(cargo.current_dir(&self.path))?;
-        Ok(workspace.executables().join(binary))
-    }
-
-    /// The package and name of the binary that is named after the folder, or else of the only one.
-    fn binary_in<'a>(&self, workspace: &'a Workspace) -> Result<(&'a str, &'a str)> {
-        let here = self.path.canonicalize()?;
-        let mut binaries = Vec::new();
-        for package in workspace.packages() {
-            if package.manifest_path.canonicalize()?.starts_with(&here) {
-                let targets = package.targets.iter().filter(|target| target.is("bin"));
-                binaries.extend(targets.map(|it| (package.name.as_str(), it.name.as_str())));
-            }
-        }
-        let named = binaries.iter().find(|(_, name)| *name == self.name);
-        match (named, &binaries[..]) {
-            (Some(&binary), _) | (None, &[binary]) => Ok(binary),
-            (None, []) => bail!("its Cargo.toml has no binary"),
-            (None, _) => bail!("it has several binaries, and none is named {}", self.name),
-        }
     }
 }

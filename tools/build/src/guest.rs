@@ -1,6 +1,6 @@
 //! How cargo compiles anything that runs inside the machine.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
@@ -15,6 +15,11 @@ const RUSTFLAGS: [&str; 3] = [
     "-Cforce-frame-pointers=yes",
 ];
 
+/// The file in Pome's `source` that defines [`PROFILE`].
+pub fn configuration(source: &Path) -> PathBuf {
+    source.join(".cargo/config.toml")
+}
+
 /// `cargo SUBCOMMAND` with the guest's target and flags, and the profile from Pome's `source`.
 /// Sets the target up if need be.
 pub fn cargo(subcommand: &str, source: &Path) -> Result<Command> {
@@ -24,7 +29,7 @@ pub fn cargo(subcommand: &str, source: &Path) -> Result<Command> {
     }
     let mut cargo = process::cargo();
     cargo.args([subcommand, "--target", TARGET, "--profile", PROFILE]);
-    cargo.arg("--config").arg(source.join(".cargo/config.toml"));
+    cargo.arg("--config").arg(configuration(source));
     cargo.env("CARGO_ENCODED_RUSTFLAGS", flags);
     Ok(cargo)
 }

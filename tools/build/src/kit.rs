@@ -30,7 +30,10 @@ impl Kit {
         let unpack = || {
             fs::create_dir_all(&cache)?;
             let draft = tempfile::tempdir_in(&cache)?;
-            tar::Archive::new(GzDecoder::new(archive)).unpack(draft.path())?;
+            let mut archive = tar::Archive::new(GzDecoder::new(archive));
+            // Cargo goes by dates, so a new version's files must be newer than the last one's.
+            archive.set_preserve_mtime(false);
+            archive.unpack(draft.path())?;
             fs::rename(draft.path(), &folder)
         };
         // Another command may win the race to rename, which is as good.

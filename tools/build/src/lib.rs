@@ -12,6 +12,7 @@ pub mod kit;
 pub mod mirror;
 mod plan;
 pub mod process;
+mod rust;
 mod rustup;
 pub mod sysroot;
 mod workspace;

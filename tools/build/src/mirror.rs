@@ -12,19 +12,23 @@ use walkdir::WalkDir;
 
 pub const FOLDER: &str = ".pome";
 
-/// Brings the copy up to date, if the program uses one.
-pub fn refresh(source: &Path, program: &Path) -> Result<()> {
+/// Brings the copy up to date, and tells whether the program uses one.
+pub fn refresh(source: &Path, program: &Path) -> Result<bool> {
     let manifest = fs::read_to_string(program.join("Cargo.toml"))?;
-    if !manifest.contains(&format!("{FOLDER}/libs/")) {
-        return Ok(());
-    }
-    let mirror = program.join(FOLDER);
+    let Some((before, _)) = manifest.split_once(&format!("{FOLDER}/libs/")) else {
+        return Ok(false);
+    };
+    // A service's client lies in the service's folder, and uses the copy there.
+    let mirror = program
+        .join(if before.ends_with("../") { ".." } else { "" })
+        .join(FOLDER);
     // The crates inherit their versions and dependencies from the root's manifest.
     let update = || {
         copy_if_different(&source.join("Cargo.toml"), &mirror.join("Cargo.toml"))?;
         copy_tree(&source.join("libs"), &mirror.join("libs"))
     };
-    update().with_context(|| format!("cannot copy Pome's crates to {}", mirror.display()))
+    update().with_context(|| format!("cannot copy Pome's crates to {}", mirror.display()))?;
+    Ok(true)
 }
 
 /// Makes `to` hold what `from` does. Files that agree keep their dates, so cargo rebuilds nothing.
@@ -56,6 +60,9 @@ fn copy_if_different(from: &Path, to: &Path) -> Result<()> {
     let contents = fs::read(from)?;
     if fs::read(to).ok().as_ref() != Some(&contents) {
         pome_mkimage::save(to, &contents)?;
+        // Cargo may have compiled another folder's copy, and this one must not look newer.
+        let copy = fs::File::options().write(true).open(to)?;
+        copy.set_modified(fs::metadata(from)?.modified()?)?;
     }
     Ok(())
 }

@@ -24,14 +24,15 @@ impl<'kit> Plan<'kit> {
         folders: Vec<Folder>,
         swaps: &[Swap],
     ) -> Result<Self> {
-        let mut system = System::load(system_file)?;
+        let folders = Folder::with_companions(folders)?;
         for (index, folder) in folders.iter().enumerate() {
             if let Some(other) = folders[..index].iter().find(|it| it.name == folder.name) {
                 let [first, second] = [other, folder].map(|it| it.path.display());
                 bail!("{first} and {second} have the same name; rename one");
             }
-            system = system.with_addition(&folder.addition())?;
         }
+        let additions = Vec::from_iter(folders.iter().map(Folder::addition));
+        let system = System::load_with(system_file, &additions)?;
         let system = system.with_swaps(swaps)?.with_data(|name| {
             let folder = folders.iter().find(|folder| folder.name == name);
             folder.map_or_else(|| kit.data_folder(name), |it| Some(it.path.join("data")))

@@ -4,13 +4,15 @@ use elf::abi::{EM_X86_64, ET_EXEC, PF_W, PF_X, PT_DYNAMIC, PT_INTERP, PT_LOAD, P
 use elf::endian::AnyEndian;
 use elf::file::Class;
 use elf::{ElfBytes, ParseError};
-use pome_abi::Access;
+use pome_abi::{Access, protocol};
 
 /// What a static x86_64 executable asks to have in memory.
 pub struct Executable<'file> {
     pub entry: u64,
     /// At least one, by rising virtual address.
     pub loads: Vec<Load<'file>>,
+    /// The section with the protocols that it declares.
+    pub protocols: &'file [u8],
 }
 
 /// One `PT_LOAD` segment. Neither of its addresses overflows when `size` is added.
@@ -67,7 +69,12 @@ impl<'file> Executable<'file> {
             return Err("it has nothing to load; does it have an entry point?".into());
         }
         loads.sort_by_key(|load| load.address);
+        let section = elf
+            .section_header_by_name(protocol::SECTION)
+            .map_err(explain)?;
+        let section = section.map(|header| elf.section_data(&header)).transpose();
         Ok(Self {
+            protocols: section.map_err(explain)?.map_or(&[], |(bytes, _)| bytes),
             entry: elf.ehdr.e_entry,
             loads,
         })

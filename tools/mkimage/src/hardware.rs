@@ -1,7 +1,5 @@
 //! Reads the ports, IRQs and device memory that a program asks for.
 
-use std::ops::RangeInclusive;
-
 use pome_abi::Irq;
 use pome_abi::hardware::{Hardware, Kind};
 use pome_abi::layout::PAGE_SIZE;
@@ -20,13 +18,17 @@ pub fn ports(&PortSpan { first, last }: &PortSpan) -> Result<Hardware, String> {
             "the first port, {first:#x}, is above the last, {last:#x}"
         ));
     }
-    grantable(Kind::Port, range)
+    let kind = Kind::Port;
+    Ok(Hardware { kind, range })
 }
 
 pub fn irq(line: i64) -> Result<Hardware, String> {
     let irq = u64::try_from(line).ok().and_then(Irq::new);
     let irq = irq.ok_or_else(|| format!("there is no IRQ {line}; IRQs go from 0 to 15"))?;
-    grantable(Kind::Irq, irq.line().into()..=irq.line().into())
+    Ok(Hardware {
+        kind: Kind::Irq,
+        range: irq.line().into()..=irq.line().into(),
+    })
 }
 
 pub fn memory(&Memory { address, size }: &Memory) -> Result<Hardware, String> {
@@ -37,15 +39,10 @@ pub fn memory(&Memory { address, size }: &Memory) -> Result<Hardware, String> {
     }
     let last = address.saturating_add(size - 1);
     match (u32::try_from(address), u32::try_from(last)) {
-        (Ok(first), Ok(last)) => grantable(Kind::Memory, first..=last),
+        (Ok(first), Ok(last)) => Ok(Hardware {
+            kind: Kind::Memory,
+            range: first..=last,
+        }),
         _ => Err("device memory must lie in the first 4 GiB".to_owned()),
-    }
-}
-
-fn grantable(kind: Kind, range: RangeInclusive<u32>) -> Result<Hardware, String> {
-    let wanted = Hardware { kind, range };
-    match wanted.kernel_owned() {
-        Some((taken, purpose)) => Err(format!("the kernel owns {taken} ({purpose})")),
-        None => Ok(wanted),
     }
 }

@@ -13,6 +13,7 @@ use crate::data;
 use crate::error::{Location, Result};
 use crate::executable::Executable;
 use crate::program::Program;
+use crate::protocols::Protocols;
 use crate::system::System;
 
 /// The name of the kernel's ELF file.
@@ -53,31 +54,53 @@ pub fn assemble_one(system: &System, name: &str, folder: &Path) -> Result<Vec<u8
 }
 
 fn lay_out(system: &System, programs: &[Program], folder: &Path) -> Result<Vec<u8>> {
-    let table_size = size_of::<Header>() + programs.len() * size_of::<image::Program>();
-    let mut image = vec![0; table_size.next_multiple_of(PAGE)];
-    let mut records = Vec::new();
+    // The tables come first in the image, but their size is known only when all is read.
+    let (mut segments, mut records) = (Vec::new(), Vec::new());
+    let mut protocols = Protocols::new(&system.roles);
     for program in programs {
         let path = folder.join(&program.name);
-        let record = with_executable(&path, |elf| append_program(&mut image, program, elf));
-        let mut record = record.map_err(|cause| {
+        let read = with_executable(&path, |elf| {
+            Ok((
+                append_program(&mut segments, program, elf)?,
+                elf.protocols.to_vec(),
+            ))
+        });
+        let (mut record, declarations) = read.map_err(|cause| {
             let cause = format!("cannot use {}: {cause}", path.display());
             program.location.error(cause)
         })?;
+        protocols.add(program, &mut record, &declarations)?;
         if let Some(data) = &program.data {
-            append_data(&mut image, &mut record, data)?;
+            append_data(&mut segments, &mut record, data)?;
         }
         records.push(record);
+    }
+
+    let (roles, names) = (system.roles.as_bytes(), protocols.names());
+    let tables_size = size_of::<Header>() + records.as_bytes().len() + roles.len() + names.len();
+    let start = tables_size.next_multiple_of(PAGE);
+    for segment in records.iter_mut().flat_map(|record| &mut record.segments) {
+        segment.offset += start as u32;
     }
     let header = Header {
         magic: MAGIC,
         version: VERSION,
-        size: image.len() as u32,
+        size: (start + segments.len()) as u32,
         program_count: records.len() as u64,
-        roles: system.roles,
+        role_count: system.roles.len() as u32,
+        names_size: names.len() as u32,
     };
-    image[..table_size].copy_from_slice(&[header.as_bytes(), records.as_bytes()].concat());
-    check_as_the_kernel_will(&image);
-    Ok(image)
+    let padding = vec![0; start - tables_size];
+    let tables = [
+        header.as_bytes(),
+        records.as_bytes(),
+        roles,
+        names.as_bytes(),
+        &padding,
+    ];
+    segments.splice(..0, tables.concat());
+    check_as_the_kernel_will(&segments);
+    Ok(segments)
 }
 
 /// Replaces the file at `path` in one step, so that a failure leaves the previous one intact.

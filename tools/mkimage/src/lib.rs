@@ -6,14 +6,19 @@
 #![forbid(unsafe_code)]
 
 mod data;
+mod description;
 mod error;
 mod executable;
 mod hardware;
 mod image;
+mod priorities;
 mod program;
+mod protocols;
+mod roles;
 mod schema;
 mod system;
 
+pub use description::Addition;
 pub use error::{Error, Location};
 pub use image::{KERNEL, assemble, assemble_one, save};
-pub use system::{Addition, Swap, System};
+pub use system::{Swap, System};

@@ -5,31 +5,37 @@ use std::path::PathBuf;
 use pome_abi::hardware::{Hardware, Kind};
 use pome_abi::image::{self, DeviceMemory, Name, PortRange, ProgramFlags, Text};
 use pome_abi::layout::{MAX_STACK_SIZE, PAGE_SIZE, pages_for};
-use pome_abi::{Priority, Role};
-use toml::Spanned;
+use pome_abi::rules::{self, Rule, Violation};
+use pome_abi::{Endpoint, Priority, Role};
 use zerocopy::FromZeros;
 
-use crate::error::{Location, Result, list};
+use crate::error::{Error, Location, Result};
 use crate::hardware;
-use crate::schema::{ProgramEntry, Source};
+use crate::schema::{Mention, ProgramEntry, Source};
 
 /// The program that the kernel starts.
 pub const INIT: &str = "init";
+/// The program that is kept running on each terminal.
+pub const SHELL: &str = "shell";
 
-const DEFAULT_PRIORITY: Priority = Priority(4);
+/// With a round to start counting and one to notice, a hang ends within 180 ms.
+pub const WATCHDOG_MILLISECONDS: u32 = 100;
+const LONGEST_WATCHDOG_MILLISECONDS: u64 = 3_600_000;
 const APP_STACK_KIB: u64 = 256;
 const SERVER_STACK_KIB: u64 = 64;
 const APP_CALLS: [Role; 4] = [Role::Clock, Role::Keyboard, Role::Sound, Role::Display];
-/// Every task must be able to exit and to log. Logging only signals, so any priority may.
-const IMPLICIT_CALLS: [Role; 2] = [Role::System, Role::Serial];
 
+#[derive(Clone)]
 pub struct Program {
     pub name: String,
     pub location: Location,
-    /// Its entry in the image, less what comes from the ELF file.
+    /// Its entry in the image, less what comes from other programs and from the ELF file.
     pub record: image::Program,
-    /// The roles that it waits for, which must outrank it.
-    pub calls: Vec<(Role, Location)>,
+    pub serves: Option<Mention>,
+    /// The roles that it waits for, which must outrank it. The record has them in the same order.
+    pub calls: Vec<Mention>,
+    /// Whether the record's priority is the table's, and not to be worked out.
+    pub has_priority: bool,
     pub hardware: Vec<(Hardware, Location)>,
     /// The folder of its data files.
     pub data: Option<PathBuf>,
@@ -47,16 +53,18 @@ impl Program {
             name: name.to_owned(),
             location,
             record: image::Program::new_zeroed(),
+            serves: entry.serves.as_ref().map(|role| source.mention(role)),
             calls: Vec::new(),
+            has_priority: entry.priority.is_some(),
             hardware: Vec::new(),
             data: None,
             chose_stack: entry.stack_kib.is_some(),
         };
         program.read_labels(source, entry)?;
-        program.read_role(source, entry)?;
+        program.check_role()?;
         program.read_priority(source, entry)?;
-        program.read_stack(source, entry)?;
-        program.read_calls(source, entry)?;
+        program.read_limits(source, entry)?;
+        program.read_calls(source, entry);
         program.read_hardware(source, entry)?;
         if entry.manages {
             program.record.flags = ProgramFlags::MANAGES.bits();
@@ -68,27 +76,57 @@ impl Program {
         self.name == INIT
     }
 
-    pub fn serves(&self) -> Option<Role> {
-        self.record.serves()
+    pub fn served_name(&self) -> Option<&str> {
+        self.serves.as_ref().map(|role| role.name.as_str())
     }
 
-    /// Gives it the largest stack, unless its table names a size.
+    /// Gives it the stack that C programs expect, unless its table names a size. There may be many
+    /// servers, so theirs is smaller.
     pub fn deepen_stack(&mut self) {
         if !self.chose_stack {
-            self.record.stack_pages = pages_for(MAX_STACK_SIZE) as u32;
+            let size = self
+                .serves
+                .as_ref()
+                .map_or(MAX_STACK_SIZE, |_| APP_STACK_KIB * 1024);
+            self.record.stack_pages = pages_for(size) as u32;
         }
     }
 
+    /// Where it says that it calls or serves `role`.
+    pub fn locate_role(&self, role: Endpoint) -> &Location {
+        let mut calls = self.record.calls().zip(&self.calls);
+        let call = calls
+            .find(|(call, _)| call.role == role)
+            .map(|(_, mention)| mention);
+        let served = self
+            .serves
+            .as_ref()
+            .filter(|_| self.record.serves() == Some(role));
+        call.or(served)
+            .map_or(&self.location, |mention| &mention.location)
+    }
+
+    /// Where it asks for `hardware`.
+    pub fn locate_hardware(&self, hardware: &Hardware) -> &Location {
+        let mut granted = self.hardware.iter();
+        let found = granted.find(|(granted, _)| granted.overlap(hardware).is_some());
+        found.map_or(&self.location, |(_, location)| location)
+    }
+
+    /// The error for a rule that it breaks, at the line that is to blame.
+    pub fn blame(&self, violation: &Violation) -> Error {
+        let location = match &violation.rule {
+            Rule::HardwareWithoutRole(hardware)
+            | Rule::KernelHardware(hardware, _)
+            | Rule::SharedHardware(hardware, _) => self.locate_hardware(hardware),
+            Rule::CallDownward(role, ..) => self.locate_role(*role),
+            _ => &self.location,
+        };
+        location.error(violation)
+    }
+
     fn read_labels(&mut self, source: &Source, entry: &ProgramEntry) -> Result<()> {
-        let is_word = self.name.starts_with(|c: char| c.is_ascii_alphabetic())
-            && (self.name.chars()).all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        self.record.name = Name::new(&self.name).filter(|_| is_word).ok_or_else(|| {
-            self.location.error(format!(
-                "`{}` cannot name a program: use up to {} letters, digits, - and _, starting with a letter",
-                self.name,
-                Name::CAPACITY
-            ))
-        })?;
+        self.record.name = name_of("program", &self.name, &self.location)?;
         if let Some(about) = &entry.about {
             let limit = size_of_val(&self.record.about);
             let text = about.get_ref();
@@ -102,31 +140,27 @@ impl Program {
         Ok(())
     }
 
-    fn read_role(&mut self, source: &Source, entry: &ProgramEntry) -> Result<()> {
-        let (role, location) = match &entry.serves {
-            Some(name) => (Some(role_named(source, name)?), source.locate(name)),
-            None => (None, self.location.clone()),
-        };
-        if self.is_init() != (role == Some(Role::System)) {
+    fn check_role(&self) -> Result<()> {
+        let location = self
+            .serves
+            .as_ref()
+            .map_or(&self.location, |role| &role.location);
+        if self.is_init() != (self.served_name() == Some(Role::System.name())) {
             return Err(location.error("init, and only init, must have serves = \"system\""));
         }
-        self.record.serves = role.map_or(image::Program::SERVES_NOTHING, |role| role as u8);
         Ok(())
     }
 
     fn read_priority(&mut self, source: &Source, entry: &ProgramEntry) -> Result<()> {
-        let (priority, location) = match &entry.priority {
-            Some(priority) => (*priority.get_ref(), source.locate(priority)),
-            None => (DEFAULT_PRIORITY.0.into(), self.location.clone()),
+        let (lowest, highest) = (Priority::LOWEST.0, Priority::HIGHEST.nominal());
+        let Some(given) = &entry.priority else {
+            return Ok(());
         };
-        let (lowest, highest) = (
-            i64::from(Priority::LOWEST.0),
-            i64::from(Priority::HIGHEST.0),
-        );
-        if self.is_init() && priority != highest {
+        let (priority, location) = (*given.get_ref(), source.locate(given));
+        if self.is_init() && priority != highest.into() {
             return Err(location.error(format!("init must have priority {highest}")));
         }
-        if !self.is_init() && !(lowest..highest).contains(&priority) {
+        if !self.is_init() && !(lowest.into()..highest.into()).contains(&priority) {
             return Err(location.error(format!(
                 "priority {priority} is not from {lowest} to {}; only init has {highest}",
                 highest - 1
@@ -136,34 +170,47 @@ impl Program {
         Ok(())
     }
 
-    fn read_stack(&mut self, source: &Source, entry: &ProgramEntry) -> Result<()> {
-        let limit = MAX_STACK_SIZE / 1024;
-        let kib = match &entry.stack_kib {
-            Some(kib) if (1..=limit as i64).contains(kib.get_ref()) => *kib.get_ref() as u64,
-            Some(kib) => {
-                let cause = format!("stack_kib is {kib}, and must be from 1 to {limit}");
-                return Err(source.locate(kib).error(cause));
-            }
-            None if self.serves().is_some() => SERVER_STACK_KIB,
-            None => APP_STACK_KIB,
+    fn read_limits(&mut self, source: &Source, entry: &ProgramEntry) -> Result<()> {
+        let usual = self
+            .serves
+            .as_ref()
+            .map_or(APP_STACK_KIB, |_| SERVER_STACK_KIB);
+        let kib = source.number("stack_kib", &entry.stack_kib, 1..=MAX_STACK_SIZE / 1024)?;
+        self.record.stack_pages = pages_for(kib.unwrap_or(usual) * 1024) as u32;
+
+        // A shell may print for as long as it is asked to.
+        let usual = if self.name == SHELL {
+            0
+        } else {
+            WATCHDOG_MILLISECONDS
         };
-        self.record.stack_pages = pages_for(kib * 1024) as u32;
+        let limit = source.number(
+            "watchdog_ms",
+            &entry.watchdog_ms,
+            0..=LONGEST_WATCHDOG_MILLISECONDS,
+        )?;
+        self.record.watchdog_milliseconds = limit.map_or(usual, |limit| limit as u32);
         Ok(())
     }
 
-    fn read_calls(&mut self, source: &Source, entry: &ProgramEntry) -> Result<()> {
-        self.calls = match &entry.calls {
-            Some(names) => names
-                .iter()
-                .map(|name| Ok((role_named(source, name)?, source.locate(name))))
-                .collect::<Result<_>>()?,
-            None if self.serves().is_some() => Vec::new(),
-            None => APP_CALLS.map(|role| (role, self.location.clone())).into(),
+    fn read_calls(&mut self, source: &Source, entry: &ProgramEntry) {
+        let here = |role: Role| Mention {
+            name: role.name().into(),
+            location: self.location.clone(),
         };
-        for role in self.calls.iter().map(|call| call.0).chain(IMPLICIT_CALLS) {
-            self.record.calls |= 1 << role as u8;
+        let mut calls = match &entry.calls {
+            Some(names) => names.iter().map(|name| source.mention(name)).collect(),
+            None if self.serves.is_some() => Vec::new(),
+            None => APP_CALLS.map(here).into(),
+        };
+        if self.name == SHELL {
+            calls.extend(rules::TERMINALS.map(here));
         }
-        Ok(())
+        for call in calls {
+            if self.calls.iter().all(|earlier| earlier.name != call.name) {
+                self.calls.push(call);
+            }
+        }
     }
 
     fn read_hardware(&mut self, source: &Source, entry: &ProgramEntry) -> Result<()> {
@@ -186,10 +233,6 @@ impl Program {
     ) -> Result<()> {
         let hardware = hardware.map_err(|cause| location.error(cause))?;
         let name = &self.name;
-        if self.serves().is_none() {
-            let cause = format!("{name} serves no role, so it cannot have {hardware}");
-            return Err(location.error(cause));
-        }
         let granted = || self.hardware.iter().map(|(granted, _)| granted);
         if let Some(repeated) = granted().find_map(|other| other.overlap(&hardware)) {
             return Err(location.error(format!("{name} lists {repeated} twice")));
@@ -227,9 +270,12 @@ impl Program {
     }
 }
 
-fn role_named(source: &Source, name: &Spanned<String>) -> Result<Role> {
-    Role::from_name(name.get_ref()).ok_or_else(|| {
-        let cause = format!("unknown role `{name}`; the roles are {}", list(Role::ALL));
-        source.locate(name).error(cause)
+/// `text` as the name of a program or a role, which is its `kind`.
+pub fn name_of(kind: &str, text: &str, location: &Location) -> Result<Name> {
+    Name::new(text).filter(|_| rules::is_name(text)).ok_or_else(|| {
+        location.error(format!(
+            "`{text}` cannot name a {kind}: use up to {} letters, digits, - and _, starting with a letter",
+            Name::CAPACITY
+        ))
     })
 }

@@ -1,6 +1,7 @@
 //! `system.toml` as it is written, with the position of every value.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::{fmt, fs};
 
@@ -19,7 +20,8 @@ pub type Table<T> = BTreeMap<Spanned<String>, T>;
 #[serde(deny_unknown_fields)]
 pub struct SystemFile {
     pub format: Option<i64>,
-    pub role: Option<Spanned<Table<RoleEntry>>>,
+    #[serde(default)]
+    pub role: Table<RoleEntry>,
     #[serde(default)]
     pub program: Table<ProgramEntry>,
 }
@@ -29,15 +31,27 @@ pub struct SystemFile {
 #[serde(deny_unknown_fields)]
 pub struct ProgramFile {
     pub format: Option<i64>,
+    /// More programs that come with this one.
+    #[serde(default)]
+    pub folders: Vec<Spanned<String>>,
+    /// Roles that the system is to do without.
+    #[serde(default)]
+    pub leave_out: Vec<Spanned<String>>,
+    #[serde(default)]
+    pub role: Table<RoleEntry>,
     #[serde(default)]
     pub program: ProgramEntry,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "{ driver = \"NAME\" }")]
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "{ driver = \"NAME\" }")]
 pub struct RoleEntry {
-    pub driver: Spanned<String>,
+    pub driver: Option<Spanned<String>>,
     pub fallback: Option<Spanned<String>>,
+    pub state_kib: Option<Spanned<i64>>,
+    pub buffer_kib: Option<Spanned<i64>>,
+    pub supervised: Option<bool>,
+    pub optional: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -52,6 +66,7 @@ pub struct ProgramEntry {
     pub memory: Vec<Spanned<Memory>>,
     pub manages: bool,
     pub stack_kib: Option<Spanned<i64>>,
+    pub watchdog_ms: Option<Spanned<i64>>,
 }
 
 #[derive(Deserialize)]
@@ -100,6 +115,13 @@ impl<'de> Deserialize<'de> for Ports {
 
         deserializer.deserialize_any(EitherForm).map(Self)
     }
+}
+
+/// A name, and where it is written.
+#[derive(Clone)]
+pub struct Mention {
+    pub name: String,
+    pub location: Location,
 }
 
 /// A file's text, kept to turn positions into line numbers.
@@ -156,6 +178,33 @@ impl Source {
         self.location_of(value.span().start)
     }
 
+    pub fn mention(&self, name: &Spanned<String>) -> Mention {
+        Mention {
+            name: name.get_ref().clone(),
+            location: self.locate(name),
+        }
+    }
+
+    /// The value of `key`, if it is given and within `range`.
+    pub fn number(
+        &self,
+        key: &str,
+        value: &Option<Spanned<i64>>,
+        range: RangeInclusive<u64>,
+    ) -> Result<Option<u64>> {
+        let check = |value: &Spanned<i64>| {
+            let number = u64::try_from(*value.get_ref()).ok();
+            number
+                .filter(|number| range.contains(number))
+                .ok_or_else(|| {
+                    let (least, most) = (range.start(), range.end());
+                    let cause = format!("{key} is {value}, and must be from {least} to {most}");
+                    self.locate(value).error(cause)
+                })
+        };
+        value.as_ref().map(check).transpose()
+    }
+
     fn location_of(&self, offset: usize) -> Location {
         Location::after(&self.path, &self.text.as_bytes()[..offset])
     }
@@ -188,4 +237,11 @@ impl Source {
         line.chars()
             .find(|&c| !c.is_ascii() && c.is_whitespace() || "‘’“”".contains(c))
     }
+}
+
+/// The entries of a table in the order of the file.
+pub fn in_order<T>(table: Table<T>) -> Vec<(Spanned<String>, T)> {
+    let mut entries = Vec::from_iter(table);
+    entries.sort_by_key(|(name, _)| name.span().start);
+    entries
 }

@@ -1,125 +1,133 @@
-//! A whole system: its programs, who fills each role, and the rules between programs.
+//! A whole system: its programs and roles, from `system.toml` and from programs' folders.
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use pome_abi::Role;
-use pome_abi::image::{Name, RoleDrivers};
-use toml::Spanned;
-use zerocopy::FromZeros;
+use pome_abi::image::{RoleEntry, RoleKind};
+use pome_abi::rules::{self, Rule};
 
+use crate::description::{Addition, Description};
 use crate::error::{Error, Location, Result, list};
+use crate::priorities;
 use crate::program::{INIT, Program};
-use crate::schema::{ProgramEntry, ProgramFile, RoleEntry, Source, SystemFile, Table};
+use crate::roles;
+use crate::schema::{Source, SystemFile};
 
-/// The roles that a program's output can go to.
-const TERMINALS: [Role; 2] = [Role::Serial, Role::Display];
-
-/// The app that `init` starts by its name.
-const SHELL: &str = "shell";
-
-/// A program that comes in a folder of its own, and not from `system.toml`.
-pub struct Addition<'a> {
-    pub name: &'a str,
-    /// It may hold a [`Self::DESCRIPTION`].
-    pub folder: &'a Path,
-    /// Whether it gets the largest stack by default, as C programs expect.
-    pub has_deep_stack: bool,
-}
-
-impl Addition<'_> {
-    /// The file whose `[program]` table says what a `[program.NAME]` would.
-    pub const DESCRIPTION: &'static str = "pome.toml";
-}
-
-/// A checked `system.toml`.
+/// A checked system.
 pub struct System {
-    /// `init` first, then in the order of the file.
+    description: Description,
+    /// `init` first, then in the order of the files.
     pub(crate) programs: Vec<Program>,
-    pub(crate) roles: [RoleDrivers; 16],
+    pub(crate) roles: Vec<RoleEntry>,
+}
+
+fn check_rules(programs: &[Program], roles: &[RoleEntry]) -> Result<()> {
+    for (index, program) in programs.iter().enumerate() {
+        rules::check_alone(&program.record).map_err(|violation| program.blame(&violation))?;
+        for earlier in &programs[..index] {
+            let Err(violation) = rules::check_pair(&program.record, &earlier.record, roles) else {
+                continue;
+            };
+            let culprit = if violation.program.name == earlier.record.name {
+                earlier
+            } else {
+                program
+            };
+            let error = culprit.blame(&violation);
+            return Err(match &violation.rule {
+                Rule::SharedHardware(shared, _) => {
+                    Error(format!("{error} at {}", earlier.locate_hardware(shared)))
+                }
+                _ => error,
+            });
+        }
+    }
+    Ok(())
 }
 
 impl System {
+    fn check(description: Description) -> Result<Self> {
+        let (declarations, mut programs) = description.select()?;
+        let roles = roles::table(&declarations, &programs)?;
+        for program in &mut programs {
+            roles::link(program, &roles)?;
+        }
+        priorities::derive(&mut programs)?;
+        check_rules(&programs, &roles)?;
+        priorities::promote(&mut programs, &roles)?;
+        Ok(Self {
+            description,
+            programs,
+            roles,
+        })
+    }
+
     /// Reads and checks a `system.toml`.
     pub fn load(path: &Path) -> Result<Self> {
+        Self::load_with(path, &[])
+    }
+
+    /// The same, with the programs of some folders. Each takes the place of any of its name, and
+    /// without a description of its own keeps that one's table.
+    pub fn load_with(path: &Path, additions: &[Addition]) -> Result<Self> {
         let source = Source::read(path)?;
         let file: SystemFile = source.parse()?;
         source.require_format(file.format)?;
-        let mut system = Self {
-            programs: Vec::new(),
-            roles: FromZeros::new_zeroed(),
-        };
-        system.add(&source, file.program)?;
+        let mut description = Description::default();
+        description.add_file(&source, file)?;
+        for addition in additions {
+            description.add_folder(addition)?;
+        }
+        let system = Self::check(description)?;
         if !system.programs.iter().any(Program::is_init) {
             return Err(source.file.error(format!("there is no [program.{INIT}]")));
         }
-        let roles = (file.role).ok_or_else(|| source.file.error("there is no [role] table"))?;
-        system.fill_roles(&source, &roles)?;
         Ok(system)
     }
 
-    /// Adds the `[program.NAME]` tables of another file.
+    /// Adds the programs and roles of another file like `system.toml`.
     pub fn with_programs(mut self, path: &Path) -> Result<Self> {
         let source = Source::read(path)?;
-        let file: SystemFile = source.parse()?;
-        if let Some(roles) = &file.role {
-            let cause = "a file of extra programs cannot fill roles";
-            return Err(source.locate(roles).error(cause));
-        }
-        self.add(&source, file.program)?;
-        Ok(self)
+        self.description.add_file(&source, source.parse()?)?;
+        Self::check(self.description)
     }
 
-    /// Adds a program, in place of any of its name. Without a description of its own, it keeps
-    /// that one's table.
+    /// Adds one more folder.
     pub fn with_addition(mut self, addition: &Addition) -> Result<Self> {
-        let Addition { name, folder, .. } = *addition;
-        let description = folder.join(Addition::DESCRIPTION);
-        let is_described = description.exists();
-        let (source, entry) = if is_described {
-            let source = Source::read(&description)?;
-            let file: ProgramFile = source.parse()?;
-            source.require_format(file.format)?;
-            (source, file.program)
-        } else {
-            (Source::new(folder, ""), ProgramEntry::default())
-        };
-        let mut program = Program::new(&source, name, source.file.clone(), &entry)?;
-
-        if let Some(index) = self.programs.iter().position(|it| it.name == name) {
-            let older = self.programs.remove(index);
-            if older.serves() != program.serves() || name == SHELL && !is_described {
-                return Err(program.location.error(format!(
-                    "the name {name} is taken at {}; rename the folder, or to replace that \
-                     program, copy its table to [program] in {}",
-                    older.location,
-                    Addition::DESCRIPTION
-                )));
-            }
-            if !is_described {
-                program = older;
-            }
-        }
-        if addition.has_deep_stack {
-            program.deepen_stack();
-        }
-        self.insert([program]).map(|()| self)
+        self.description.add_folder(addition)?;
+        Self::check(self.description)
     }
 
     /// Gives each program the data files in the folder that `find` names for it, if that exists.
     pub fn with_data(mut self, find: impl Fn(&str) -> Option<PathBuf>) -> Self {
-        for program in &mut self.programs {
+        for program in self
+            .programs
+            .iter_mut()
+            .chain(&mut self.description.programs)
+        {
             program.data = find(&program.name).filter(|folder| folder.is_dir());
         }
         self
     }
 
-    /// Boots with other drivers. Each role's default stays the file's.
+    /// Boots with other drivers. Each role's default stays the file's. Add no program after this.
     pub fn with_swaps(mut self, swaps: &[Swap]) -> Result<Self> {
         for Swap { role, driver } in swaps {
-            self.roles[*role as usize].first = self
-                .driver(*role, driver)
-                .map_err(|cause| Error(format!("cannot swap {role}={driver}: {cause}")))?;
+            let cannot = |cause| Error(format!("cannot swap {role}={driver}: {cause}"));
+            let is_driven = |entry: &RoleEntry| entry.kind() == RoleKind::Driver;
+            let choices = list(
+                self.roles
+                    .iter()
+                    .filter(|entry| is_driven(entry))
+                    .map(|entry| entry.name),
+            );
+            let mut entries = self.roles.iter_mut();
+            let entry = entries.find(|entry| is_driven(entry) && entry.name.as_str() == role);
+            let unknown =
+                format!("`{role}` is not a role that takes a driver; those are {choices}");
+            let entry = entry.ok_or_else(|| cannot(unknown))?;
+            entry.first = roles::driver_named(driver, role, &self.programs).map_err(cannot)?;
         }
         Ok(self)
     }
@@ -131,12 +139,21 @@ impl System {
             .map(|program| (program.name.as_str(), &program.location))
     }
 
-    /// The names of the programs that serve no role.
+    /// The names of the programs that a shell can start.
     pub fn apps(&self) -> impl Iterator<Item = &str> {
+        let is_app = |program: &&Program| {
+            let role = program.record.serves();
+            role.is_none_or(|role| self.roles[role.index()].kind() == RoleKind::App)
+        };
         self.programs
             .iter()
-            .filter(|program| program.serves().is_none())
+            .filter(is_app)
             .map(|program| program.name.as_str())
+    }
+
+    /// The names of all roles, those that are left out among them.
+    pub fn roles(&self) -> impl Iterator<Item = &str> {
+        self.roles.iter().map(|role| role.name.as_str())
     }
 
     /// The name of the driver that the file gives `role`.
@@ -161,130 +178,14 @@ impl System {
 
     /// The names of the programs that can fill the role called `role`.
     pub fn drivers(&self, role: &str) -> impl Iterator<Item = &str> {
-        let servers = Role::from_name(role).map(|role| self.servers(role));
-        servers.into_iter().flatten().map(|it| it.name.as_str())
+        roles::servers(role, &self.programs).map(|program| program.name.as_str())
     }
-
-    fn add(&mut self, source: &Source, entries: Table<ProgramEntry>) -> Result<()> {
-        let mut entries: Vec<_> = entries.into_iter().collect();
-        entries.sort_by_key(|(name, _)| name.span().start);
-        let programs = (entries.iter())
-            .map(|(name, entry)| Program::new(source, name.get_ref(), source.locate(name), entry));
-        self.insert(programs.collect::<Result<Vec<_>>>()?)
-    }
-
-    fn insert(&mut self, programs: impl IntoIterator<Item = Program>) -> Result<()> {
-        for program in programs {
-            for earlier in &self.programs {
-                check_conflicts(&program, earlier)?;
-            }
-            self.programs.push(program);
-        }
-        self.programs.sort_by_key(|program| !program.is_init());
-        self.programs
-            .iter()
-            .try_for_each(|caller| self.check_calls(caller))
-    }
-
-    /// Calls that only go up cannot form a cycle, whichever drivers are running.
-    fn check_calls(&self, caller: &Program) -> Result<()> {
-        let is_app = caller.serves().is_none();
-        let prints = TERMINALS.iter().filter(|_| is_app);
-        let calls = (caller.calls.iter())
-            .map(|(role, location)| ("calls", role, location))
-            .chain(prints.map(|role| ("prints to", role, &caller.location)));
-        for (verb, &role, location) in calls {
-            let priority = caller.record.priority;
-            if let Some(server) = (self.servers(role)).find(|it| it.record.priority <= priority) {
-                return Err(location.error(format!(
-                    "{} (priority {}) {verb} {role}, which {} serves at priority {}; \
-                     a call must go to a higher priority",
-                    caller.name, priority.0, server.name, server.record.priority.0
-                )));
-            }
-        }
-        Ok(())
-    }
-
-    fn fill_roles(&mut self, source: &Source, table: &Spanned<Table<RoleEntry>>) -> Result<()> {
-        for (name, entry) in table.get_ref() {
-            let role = driven_role(name.get_ref());
-            let role = role.map_err(|cause| source.locate(name).error(cause))?;
-            let driver = |name: &Spanned<String>| {
-                self.driver(role, name.get_ref())
-                    .map_err(|cause| source.locate(name).error(cause))
-            };
-            let default = driver(&entry.driver)?;
-            let fallback = entry.fallback.as_ref().map(driver).transpose()?;
-            self.roles[role as usize] = RoleDrivers {
-                first: default,
-                default,
-                fallback: fallback.unwrap_or_else(Name::new_zeroed),
-            };
-        }
-        let is_empty = |role: &Role| self.roles[*role as usize].first.as_str().is_empty();
-        match Role::DRIVEN.into_iter().find(is_empty) {
-            Some(role) => Err(source.locate(table).error(format!(
-                "the {role} role is empty; add {role} = {{ driver = \"NAME\" }}"
-            ))),
-            None => Ok(()),
-        }
-    }
-
-    fn servers(&self, role: Role) -> impl Iterator<Item = &Program> {
-        (self.programs.iter()).filter(move |program| program.serves() == Some(role))
-    }
-
-    fn driver(&self, role: Role, name: &str) -> std::result::Result<Name, String> {
-        let problem = match self.programs.iter().find(|program| program.name == name) {
-            Some(program) if program.serves() == Some(role) => return Ok(program.record.name),
-            Some(_) => format!("{name} does not serve {role}"),
-            None => format!("unknown driver `{name}`"),
-        };
-        let choices = list(self.servers(role).map(|program| &program.name));
-        Err(format!("{problem}; the {role} drivers are: {choices}"))
-    }
-}
-
-fn check_conflicts(program: &Program, earlier: &Program) -> Result<()> {
-    if program.name == earlier.name {
-        let cause = format!(
-            "{} is already declared at {}",
-            program.name, earlier.location
-        );
-        return Err(program.location.error(cause));
-    }
-    // The drivers of one role never run together.
-    if program.serves() == earlier.serves() {
-        return Ok(());
-    }
-    for (wanted, location) in &program.hardware {
-        for (owned, owned_at) in &earlier.hardware {
-            if let Some(shared) = wanted.overlap(owned) {
-                return Err(location.error(format!(
-                    "{} wants {shared}, which {} has at {owned_at}; \
-                     only drivers of the same role may share hardware",
-                    program.name, earlier.name
-                )));
-            }
-        }
-    }
-    Ok(())
-}
-
-fn driven_role(name: &str) -> std::result::Result<Role, String> {
-    Role::from_name(name)
-        .filter(|role| Role::DRIVEN.contains(role))
-        .ok_or_else(|| {
-            let roles = list(Role::DRIVEN);
-            format!("`{name}` is not a role that takes a driver; those are {roles}")
-        })
 }
 
 /// A driver to boot with in place of its role's default, written `ROLE=DRIVER`.
 #[derive(Clone, Debug)]
 pub struct Swap {
-    role: Role,
+    role: String,
     driver: String,
 }
 
@@ -296,7 +197,7 @@ impl FromStr for Swap {
             .split_once('=')
             .ok_or_else(|| Error("expected ROLE=DRIVER, such as clock=rtc-timer".to_owned()))?;
         Ok(Self {
-            role: driven_role(role).map_err(Error)?,
+            role: role.to_owned(),
             driver: driver.to_owned(),
         })
     }

@@ -1,7 +1,9 @@
 //! `pome.h`, over the `pome` crate.
 
 mod input;
+mod ports;
 mod screen;
+mod service;
 mod sound;
 mod time;
 

@@ -2,7 +2,7 @@
 //! there or on the keyboard.
 
 use pome::input::{self, Event, KeyAction};
-use pome_protocols::system;
+use pome_protocols::shell;
 use spin::mutex::SpinMutex;
 
 use crate::errno::{Errno, Result};
@@ -75,8 +75,6 @@ pub fn read_line(line: &mut Line) -> Result {
             _ => {}
         }
     }
-    // What is typed on COM1 from now on may be meant for the shell.
-    _ = system::CLIENT.typed(false.into());
     Ok(())
 }
 
@@ -92,7 +90,7 @@ fn erase(line: &mut Line) {
 
 fn next_character() -> Result<char> {
     loop {
-        let from_shell = system::CLIENT.typed(true.into()).ok();
+        let from_shell = shell::CLIENT.typed().ok();
         if let Some(character) = from_shell.filter(|&it| it != 0).and_then(char::from_u32) {
             return Ok(character);
         }
@@ -104,7 +102,7 @@ fn next_character() -> Result<char> {
             }
             Ok(Some(_)) => {}
             Err(_) if from_shell.is_none() => return Err(Errno::Busy),
-            Ok(None) | Err(_) => input::wait_or(system::NEWS),
+            Ok(None) | Err(_) => input::wait_or(shell::NEWS),
         }
     }
 }

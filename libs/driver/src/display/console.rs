@@ -52,6 +52,7 @@ const ESCAPE: char = '\x1b';
 const CONTROL_SEQUENCE: char = '[';
 
 #[derive(Clone, Copy, FromBytes)]
+#[repr(C)]
 struct Position {
     last_request: RequestId,
     /// The colours and an unfinished escape sequence are this task's, and end when another writes.
@@ -72,6 +73,7 @@ struct Position {
 }
 
 #[derive(FromBytes)]
+#[repr(C)]
 pub struct Console {
     position: Committed<Position>,
     rows: Ring<Row, REMEMBERED_ROWS>,

@@ -23,6 +23,7 @@ const FAKE_SHIFTS: [u8; 2] = [0x2A, 0x36];
 const BREAK: u8 = 0x46;
 
 #[derive(Clone, Copy, FromBytes)]
+#[repr(C)]
 pub struct Keys {
     pub held: KeySet,
     /// The lock keys that have been pressed an odd number of times.

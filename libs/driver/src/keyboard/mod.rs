@@ -51,6 +51,7 @@ const CTRL_C: char = '\x03';
 
 /// All that one byte can change.
 #[derive(Clone, Copy, FromBytes)]
+#[repr(C)]
 struct Progress {
     bytes: u32,
     keys: Keys,
@@ -59,6 +60,7 @@ struct Progress {
 }
 
 #[derive(FromBytes)]
+#[repr(C)]
 struct State {
     progress: Committed<Progress>,
     reader: Committed<Reader>,

@@ -35,6 +35,7 @@ const OVERFLOWS: u8 = 0xC0;
 const CENTRE: (i32, i32) = (WIDTH as i32 / 2, HEIGHT as i32 / 2);
 
 #[derive(Clone, Copy, FromBytes)]
+#[repr(C)]
 pub struct Pointer {
     /// From the centre of the screen, which is where it starts.
     offset: [i16; 2],

@@ -19,6 +19,7 @@ const CROWDED: u32 = 128;
 pub type Events = Ring<PackedEvent, CAPACITY>;
 
 #[derive(Clone, Copy, FromBytes)]
+#[repr(C)]
 pub struct Writer {
     head: u32,
     /// Keys and buttons that are down as far as the queue tells.
@@ -29,6 +30,7 @@ pub struct Writer {
 }
 
 #[derive(Clone, Copy, FromBytes)]
+#[repr(C)]
 pub struct Reader {
     tail: u32,
     task: TaskId,

@@ -11,7 +11,7 @@ use pome_abi::{Message, Notifications, Role, StartReason, TaskId};
 use pome_driver::Driver;
 use pome_driver::hardware::{Mmio, Port};
 use pome_driver::sound::{self, Hertz, Sound};
-use pome_protocols::{RoleHeader, Service, state_pages};
+use pome_protocols::{Service, state_pages};
 use pome_rt::{memory, name, sys};
 
 pome_rt::entry!(main);
@@ -40,9 +40,9 @@ fn sleep_forever() -> ! {
     }
 }
 
-/// Fills a role's state with noise, all but its header and version.
+/// Fills a role's state with noise, all but its version.
 fn vandalise(role: Role) {
-    let words = (size_of::<RoleHeader>() as u64 + 8..state_pages(role) * PAGE_SIZE).step_by(8);
+    let words = (8..state_pages(role) * PAGE_SIZE).step_by(8);
     let mut noise = 1_u64;
     for offset in words {
         noise = noise.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1);

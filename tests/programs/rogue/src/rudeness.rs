@@ -70,7 +70,7 @@ fn ranges() {
         display::CLIENT.present().err(),
         display::CLIENT.load_palette().err(),
         system::CLIENT.exit(99).err(),
-        system::CLIENT.role(Role::Mirror as u8).err(),
+        system::CLIENT.role(u8::MAX).err(),
         system::CLIENT.program(u32::MAX).err(),
         system::CLIENT.task_after(system::Pid(u32::MAX)).err(),
     ] {
@@ -111,13 +111,14 @@ fn privileges() {
         system::CLIENT.strike(display, 0, 0).err(),
         system::CLIENT.driver_ready().err(),
         system::CLIENT.interrupt().err(),
-        system::CLIENT.upload_begin(1).err(),
-        system::CLIENT.upload_install().err(),
+        system::CLIENT.reset(display).err(),
+        system::CLIENT.release_client(0).err(),
         system::CLIENT.power_off().err(),
         system::CLIENT.reboot().err(),
     ] {
         assert_eq!(error, Some(Error::NotPermitted));
     }
+    assert_eq!(system::CLIENT.install(1).err(), Some(Error::Refused));
     for name in ["init", "1", "vga", "shell", "rogue", ""] {
         assert!(system::kill(name).is_err(), "{name}");
     }

@@ -57,9 +57,9 @@ fn capabilities() {
         refuse(number, 0, 0, Error::UnknownSyscall);
     }
     let clock = Role::Clock.slot().0;
-    let not_held = [12, Slot::SERVE.0, Slot::SUPERVISE.0, 16, u64::MAX];
+    let not_held = [11, 63, Slot::SERVE.0, Slot::SUPERVISE.0, 64, u64::MAX];
     // These would be the clock's slot if some bits were ignored.
-    let aliases = [16, 1 << 8, 1 << 32, 1 << 63].map(|bit| clock | bit);
+    let aliases = [64, 1 << 8, 1 << 32, 1 << 63].map(|bit| clock | bit);
     for slot in not_held.into_iter().chain(aliases) {
         refuse(Call as u64, slot, 0, Error::NoCapability);
         refuse(Signal as u64, slot, 1, Error::NoCapability);
@@ -76,6 +76,10 @@ fn capabilities() {
             Start,
             Destroy,
             Inspect,
+            Trace,
+            Notify,
+            Close,
+            Watch,
         ] {
             refuse(call as u64, slot, TaskId::SUPERVISOR.0, Error::NoCapability);
         }

@@ -5,12 +5,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use pome_mkimage::Addition;
 use walkdir::{DirEntry, WalkDir};
 
 use super::Language;
 
-/// Whether `folder` or a subfolder holds C or C++. Hidden files, `data/` and what CMake
-/// or Meson made do not count.
+/// Whether `folder` or a subfolder holds C or C++. Hidden files, `data/`, the folders of other
+/// programs, and what CMake or Meson made do not count.
 pub fn has_sources(folder: &Path) -> bool {
     walk(folder).any(|source| source.is_ok())
 }
@@ -50,10 +51,14 @@ fn walk(folder: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> {
     };
     let is_data = |entry: &DirEntry| entry.depth() == 1 && entry.file_name() == "data";
     let is_source = move |path: &Path| Language::of(path).is_some() && !is_hidden(path);
+    // A mistake in the description is reported when the system is read.
+    let others = Addition::companions(folder).unwrap_or_default();
+    let is_other = move |path: &Path| others.iter().any(|(other, _)| other == path);
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true);
     (walk.sort_by_file_name().into_iter())
         .filter_entry(move |entry| {
-            !is_hidden(entry.path()) && !is_data(entry) && !is_build_output(entry.path())
+            let path = entry.path();
+            !is_hidden(path) && !is_data(entry) && !is_other(path) && !is_build_output(path)
         })
         .filter(move |entry| match entry {
             Ok(entry) => entry.file_type().is_file() && is_source(entry.path()),

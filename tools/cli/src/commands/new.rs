@@ -10,12 +10,13 @@ use pome_abi::Role;
 use crate::skeleton::{self, Language, member, standalone};
 use crate::tool::{Tool, checkout};
 
-/// Make an app or a driver that works, with a test
+/// Make an app, a service or a driver that works, with a test
 #[derive(clap::Args)]
-#[command(subcommand_value_name = "app|driver")]
+#[command(subcommand_value_name = "app|service|driver")]
 #[command(after_help = "Examples:
   cargo xtask new app pong
   cargo xtask new app pong --lang c
+  cargo xtask new service counter --lang c
   cargo xtask new driver adlib --role sound")]
 pub struct Arguments {
     #[command(subcommand)]
@@ -27,6 +28,13 @@ enum Kind {
     /// A small graphical app
     App {
         /// Of the program, and of its folder
+        name: String,
+        #[arg(long, value_name = "LANGUAGE", default_value = "rust")]
+        lang: Language,
+    },
+    /// A server with a role of its own, and a client
+    Service {
+        /// Of the role, the server, and their folder
         name: String,
         #[arg(long, value_name = "LANGUAGE", default_value = "rust")]
         lang: Language,
@@ -49,6 +57,7 @@ fn driven_role() -> impl TypedValueParser<Value = Role> {
 pub fn execute(Arguments { kind }: Arguments, tool: &Tool) -> Result<ExitCode> {
     let (name, start) = match &kind {
         Kind::App { name, .. } => (name, name.clone()),
+        Kind::Service { name, .. } => (name, standalone::client_of(name)),
         Kind::Driver { name, role } => (name, format!("--swap {role}={name}")),
     };
     let member_test = |kind| format!("{}_{kind}", skeleton::identifier(name));
@@ -63,13 +72,14 @@ pub fn execute(Arguments { kind }: Arguments, tool: &Tool) -> Result<ExitCode> {
         }
         _ => {
             let kit = tool.kit()?;
-            let (root, folder) = match tool {
-                Tool::Xtask => (kit.source(), format!("apps/{name}")),
-                Tool::Installed(_) => (Path::new("."), name.clone()),
+            let (root, folder) = match (tool, &kind) {
+                (Tool::Xtask, Kind::App { .. }) => (kit.source(), format!("apps/{name}")),
+                _ => (Path::new("."), name.clone()),
             };
             let project = standalone::Project::new(kit.source(), root, &folder, name)?;
             match kind {
                 Kind::App { lang, .. } => project.app(lang)?,
+                Kind::Service { lang, .. } => project.service(lang)?,
                 Kind::Driver { role, .. } => project.driver(role)?,
             }
             (format!("--app {folder} {start}"), format!("{folder}/"))

@@ -1,7 +1,7 @@
 //! What `new` writes.
 //!
-//! There are no templates that could rot. Every program starts as one that the workspace builds
-//! and tests: an app as one in `templates`, and a driver as its role's default.
+//! Every program starts as one that the workspace builds and tests: an app or a service as one in
+//! `templates/`, and a driver as its role's default.
 
 mod changes;
 pub mod member;

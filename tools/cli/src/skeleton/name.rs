@@ -17,8 +17,8 @@ const RESERVED: [(&str, &str); 4] = [
     ),
     (
         "Pome's shell",
-        "clear date drivers echo free hang help kill log ls poweroff ps reboot rights run swap \
-         trace uptime",
+        "clear date drivers echo free hang help kill log ls poweroff ps reboot reset rights run \
+         swap trace uptime",
     ),
 ];
 

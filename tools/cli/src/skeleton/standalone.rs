@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use pome_abi::Role;
 use pome_build::{Workspace, mirror};
 use pome_mkimage::{Addition, System};
@@ -11,6 +11,13 @@ use pome_mkimage::{Addition, System};
 use super::changes::Changes;
 use super::model::{self, APP, APP_ABOUT, read};
 use super::{Language, name};
+
+/// The folder of the template, and the name that its files use.
+const SERVICE: &str = "skeleton-service";
+
+pub fn client_of(service: &str) -> String {
+    format!("{service}-client")
+}
 
 pub struct Project<'a> {
     /// Pome's.
@@ -46,8 +53,66 @@ impl<'a> Project<'a> {
         self.create(new_main, renamed(main)?)?;
         self.describe(APP_ABOUT, "", renamed("test.scenario")?)?;
         match language {
-            Language::Rust => self.finish_rust(&renamed("Cargo.toml")?),
+            Language::Rust => self.finish_rust(&renamed("Cargo.toml")?, ""),
             Language::C | Language::Cxx => self.changes.apply(),
+        }
+    }
+
+    /// A server, with its client in a folder inside its own.
+    pub fn service(mut self, language: Language) -> Result<()> {
+        let (name, client) = (self.name, client_of(self.name));
+        let system = System::load(&self.source.join("system.toml"))?;
+        let is_free = system.roles().all(|role| role != name);
+        ensure!(is_free, "`{name}` is taken: Pome has a role of that name");
+        name::check(&client, &system).context("its client needs a name too")?;
+
+        let templates = self.source.join("templates");
+        let (rust, c) = (
+            templates.join(SERVICE),
+            templates.join(format!("{SERVICE}-c")),
+        );
+        let is_code = |file: &PathBuf| {
+            file.ends_with("Cargo.toml") || file.extension() == Some("rs".as_ref())
+        };
+        let mut files = Vec::new();
+        for file in mirror::files_under(&rust)? {
+            if language == Language::Rust || !is_code(&file) {
+                files.push((read(&rust.join(&file))?, file));
+            }
+        }
+        if language != Language::Rust {
+            ensure!(
+                language == Language::C,
+                "a service starts in rust or c; C++ can use the same functions"
+            );
+            for file in mirror::files_under(&c)? {
+                files.push((read(&c.join(&file))?, file));
+            }
+        }
+
+        let (workspace, mut manifest) = (read(&self.source.join("Cargo.toml"))?, None);
+        for (text, file) in files {
+            let (text, path) = (
+                text.replace(SERVICE, name),
+                file.to_string_lossy().replace(SERVICE, name),
+            );
+            if path == "Cargo.toml" {
+                manifest = Some(text);
+            } else if file.ends_with("Cargo.toml") {
+                self.create(
+                    path,
+                    without_inheritance(&text, &workspace, "../")?
+                        .trim_end()
+                        .to_owned()
+                        + "\n",
+                )?;
+            } else {
+                self.create(path, text)?;
+            }
+        }
+        match manifest {
+            Some(manifest) => self.finish_rust(&manifest, &format!("members = [\"{client}\"]\n")),
+            None => self.changes.apply(),
         }
     }
 
@@ -63,7 +128,7 @@ impl<'a> Project<'a> {
         let scenario = read(&self.source.join("templates/driver.scenario"))?;
         let scenario = scenario.replace("sound", role.name()).replace("sb16", name);
         self.describe(&about, &grants, scenario)?;
-        self.finish_rust(&manifest)
+        self.finish_rust(&manifest, "")
     }
 
     fn create(&mut self, file: impl Into<PathBuf>, contents: impl Into<Vec<u8>>) -> Result<()> {
@@ -76,21 +141,33 @@ impl<'a> Project<'a> {
         self.create("test.scenario", scenario)
     }
 
-    fn finish_rust(mut self, manifest: &str) -> Result<()> {
+    /// `members` is a line for the `[workspace]` table, or nothing.
+    fn finish_rust(mut self, manifest: &str, members: &str) -> Result<()> {
         name::check_crate(self.name, self.source, |_| true)?;
         let workspace = read(&self.source.join("Cargo.toml"))?;
-        self.create("Cargo.toml", without_inheritance(manifest, &workspace)?)?;
+        let (manifest, mirror) = (
+            without_inheritance(manifest, &workspace, "")?,
+            mirror::FOLDER,
+        );
+        self.create(
+            "Cargo.toml",
+            format!(
+                "{manifest}# Each build brings the copy of Pome's crates in {mirror} up to date.\n\
+             [workspace]\n{members}exclude = [\"{mirror}\"]\n"
+            ),
+        )?;
         // Its dependencies start at the versions that Pome is tested with.
         self.create("Cargo.lock", fs::read(self.source.join("Cargo.lock"))?)?;
         self.create(".gitignore", format!("/target\n/{}\n", mirror::FOLDER))?;
         self.changes.apply()?;
         // An editor wants the crates before the first build.
-        mirror::refresh(self.source, &self.root.join(self.folder))
+        mirror::refresh(self.source, &self.root.join(self.folder)).map(drop)
     }
 }
 
-/// A member's `manifest`, with what it took from that of the `workspace` written out.
-fn without_inheritance(manifest: &str, workspace: &str) -> Result<String> {
+/// A member's `manifest`, with what it took from that of the `workspace` written out. `up` leads
+/// from its folder to the one that has the copy of Pome's crates.
+fn without_inheritance(manifest: &str, workspace: &str, up: &str) -> Result<String> {
     let (manifest, _lints) = manifest.split_once("[lints]").unwrap_or((manifest, ""));
     let (mirror, mut text) = (mirror::FOLDER, String::new());
     for line in manifest.lines() {
@@ -102,14 +179,11 @@ fn without_inheritance(manifest: &str, workspace: &str) -> Result<String> {
                 let start = format!("{key} = ");
                 let value = workspace.lines().find(|line| line.starts_with(&start));
                 let value = value.with_context(|| format!("Pome's Cargo.toml lacks {key}"))?;
-                text += &value.replace("path = \"", &format!("path = \"{mirror}/"));
+                text += &value.replace("path = \"", &format!("path = \"{up}{mirror}/"));
             }
             None => text += line,
         }
         text.push('\n');
     }
-    Ok(format!(
-        "{text}# Each build brings the copy of Pome's crates in {mirror} up to date.\n\
-         [workspace]\nexclude = [\"{mirror}\"]\n"
-    ))
+    Ok(text)
 }

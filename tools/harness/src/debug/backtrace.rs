@@ -8,6 +8,7 @@ use addr2line::gimli::{Dwarf, EndianSlice, LittleEndian, SectionId};
 use anyhow::{Context, Result};
 use elf::ElfBytes;
 use pome_abi::backtrace::Backtrace;
+use pome_abi::layout::USER_START;
 
 /// The explanation of a line from COM1, if it is a backtrace. `executables` holds the ELF files.
 pub fn explain(line: &str, executables: &Path) -> Option<String> {
@@ -69,7 +70,8 @@ fn resolve(file: &[u8], addresses: &[u64], workspace: Option<&Path>) -> Result<V
 
     let mut frames = Vec::new();
     for &address in addresses {
-        let mut symbols = symbols.iter();
+        // What is not loaded has its symbols at address 0, where a null pointer would find them.
+        let mut symbols = symbols.iter().filter(|it| it.st_value >= USER_START);
         let symbol = symbols.find(|it| address.wrapping_sub(it.st_value) < it.st_size);
         let Some(symbol) = symbol else {
             let function = format!("{address:#x}");

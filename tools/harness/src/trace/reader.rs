@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use crate::Qmp;
 use pome_abi::trace::{self, Buffer, EVENTS, Event, Header, Tenant};
+use pome_inspect::RoleNames;
 use serde_json::json;
 use tempfile::NamedTempFile;
 use zerocopy::FromBytes;
@@ -42,7 +43,10 @@ impl Reader {
         }
         let intact = (after + 1).saturating_sub(EVENTS).clamp(first, end);
         let tenants = read::<Tenant>(monitor, offset_of!(Buffer, tenants), trace::TENANTS)?;
+        let names = read::<u8>(monitor, offset_of!(Buffer, names), trace::NAMES_SIZE)?;
+        let names = names.split(|&byte| byte == 0).next().unwrap_or_default();
 
+        timeline.names = RoleNames::new(String::from_utf8_lossy(names).lines());
         timeline.meet(&tenants);
         timeline.lose(intact - self.next);
         self.next = intact;

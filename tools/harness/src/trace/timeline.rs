@@ -7,8 +7,8 @@ use std::io;
 
 use pome_abi::trace::{Event, Kind, Tenant};
 use pome_abi::{Role, TaskId, TaskState};
+use pome_inspect::RoleNames;
 use pome_inspect::events::{describe, task_name};
-use pome_inspect::{operation_name, role_name};
 use serde_json::json;
 
 use super::json::{Arrow, Track, Writer};
@@ -45,6 +45,7 @@ pub struct Timeline {
     writer: Writer,
     summary: Summary,
     tenants: HashMap<u64, Tenant>,
+    pub names: RoleNames,
     actors: HashMap<u64, Actor>,
     /// Whose slice is open, and its track and name.
     running: Option<(TaskId, Track, String)>,
@@ -60,6 +61,7 @@ impl Timeline {
             writer,
             summary: Summary::default(),
             tenants: HashMap::new(),
+            names: RoleNames::default(),
             actors: HashMap::new(),
             running: None,
             epoch: (0, 0),
@@ -206,10 +208,12 @@ impl Timeline {
         }
 
         let (track, role) = (self.track(task), Role::from_number(event.endpoint.into()));
-        let operation = || operation_name(event.endpoint, event.value.into());
+        let operation = self.names.operation(event.endpoint, event.value);
         let is_notable = matches!(kind, Kind::On | Kind::Fault | Kind::Start | Kind::Destroy);
         if (is_notable || event.status != 0)
-            && let Some(text) = describe(event, |task| self.tenants.get(&task.0).copied())
+            && let Some(text) = describe(event, &self.names, |task| {
+                self.tenants.get(&task.0).copied()
+            })
         {
             self.writer.mark(track, &text);
         }
@@ -219,7 +223,7 @@ impl Timeline {
             Kind::Switch => self.switch(task, TaskState::from_number(event.value.into()), peer),
             Kind::Call | Kind::Fault => {
                 let name = if kind == Kind::Call {
-                    operation()
+                    operation
                 } else {
                     "system.fault".into()
                 };
@@ -237,7 +241,7 @@ impl Timeline {
             Kind::Accept => {
                 let arrow = self.actor(peer).call.take().map(|(.., arrow)| arrow);
                 self.actor(task).incoming.extend(arrow);
-                self.actor(task).job = Some(operation());
+                self.actor(task).job = Some(operation);
                 self.run(task);
             }
             Kind::Reply => {
@@ -250,7 +254,7 @@ impl Timeline {
                 self.notify(
                     track,
                     peer,
-                    format!("woken by {}", role_name(event.endpoint)),
+                    format!("woken by {}", self.names.role(event.endpoint)),
                 );
                 self.actor(peer).has_input |= role == Some(Role::Keyboard);
             }

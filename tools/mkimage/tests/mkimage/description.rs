@@ -63,7 +63,7 @@ fn extra_programs_are_added_under_the_same_rules() {
         project.system()?.with_programs(&project.path("extra.toml"))
     };
     let system = extend("[program.probe]").unwrap();
-    assert!(system.apps().eq(["snake", "shell", "probe"]));
+    assert!(system.apps().eq(["snake", "probe"]));
     assert_fails(
         extend("[program.snake]"),
         &[
@@ -72,12 +72,12 @@ fn extra_programs_are_added_under_the_same_rules() {
         ],
     );
     assert_fails(
-        extend("[program.slow]\nserves = 'sound'"),
+        extend("[program.slow]\nserves = 'sound'\npriority = 4"),
         &["system.toml:11: snake (priority 4) calls sound, which slow serves"],
     );
     assert_fails(
-        extend("[role]"),
-        &["extra.toml:1: a file of extra programs cannot"],
+        extend("[role.sound]"),
+        &["extra.toml:1: the sound role is already declared at"],
     );
 }
 
@@ -86,7 +86,10 @@ fn a_bad_swap_lists_the_choices() {
     let project = Project::new();
     let swap = |text: &str| project.system()?.with_swaps(&[text.parse::<Swap>()?]);
     assert_fails(swap("clock"), &["expected ROLE=DRIVER"]);
-    assert_fails(swap("time=rtc"), &["`time` is not a role", "serial, clock"]);
+    assert_fails(
+        swap("time=rtc"),
+        &["`time` is not a role", "serial, keyboard"],
+    );
     assert_fails(swap("clock=hpet"), &["unknown driver `hpet`", "timer, rtc"]);
     assert_fails(swap("clock=vga"), &["vga does not serve clock"]);
 }

@@ -34,7 +34,10 @@ fn a_bare_folder_is_an_app() {
     inspect(&assemble(&project, add(&project, "pong", None)), |image| {
         let pong = program(image, "pong");
         assert_eq!((pong.serves(), pong.stack_pages), (None, 2048));
-        assert!(pong.calls().eq(program(image, "snake").calls()));
+        assert!(
+            pong.built_in_calls()
+                .eq(program(image, "snake").built_in_calls())
+        );
     });
 }
 
@@ -47,7 +50,10 @@ fn a_description_makes_a_driver() {
         &assemble(&project, add(&project, "opl", Some(text))),
         |image| {
             let opl = program(image, "opl");
-            assert_eq!((opl.serves(), opl.stack_pages), (Some(Role::Sound), 1));
+            assert_eq!(
+                (opl.serves(), opl.stack_pages),
+                (Some(Role::Sound.endpoint()), 1)
+            );
             assert!(opl.ports().eq([0x388..=0x388]));
         },
     );

@@ -79,19 +79,26 @@ fn grants_and_defaults_reach_the_image() {
         );
         assert!(
             snake
-                .calls()
+                .built_in_calls()
                 .eq([System, Serial, Keyboard, Display, Sound, Clock])
         );
         assert!(snake.flags().is_empty());
 
-        assert!(shell.calls().eq([System, Serial, Keyboard]));
+        assert!(
+            shell
+                .built_in_calls()
+                .eq([System, Serial, Keyboard, Display])
+        );
         assert_eq!(
             (shell.flags(), shell.stack_pages),
             (ProgramFlags::MANAGES, 2)
         );
 
-        assert_eq!((kbd.serves(), kbd.stack_pages), (Some(Keyboard), 16));
-        assert!(kbd.calls().eq([System, Serial]));
+        assert_eq!(
+            (kbd.serves(), kbd.stack_pages),
+            (Some(Keyboard.endpoint()), 16)
+        );
+        assert!(kbd.built_in_calls().eq([System, Serial]));
         assert!(kbd.ports().eq([0x60..=0x60, 0x5658..=0x565b]));
         assert!(kbd.irqs().map(|irq| irq.line()).eq([1, 12]));
         assert!(
@@ -111,7 +118,7 @@ fn a_swap_changes_only_the_first_driver() {
         &pome_mkimage::assemble(&system, project.folder()).unwrap(),
         |image| {
             let drivers = |role: Role| {
-                let drivers = &image.header.roles[role as usize];
+                let drivers = &image.roles[role as usize];
                 [&drivers.first, &drivers.default, &drivers.fallback].map(|name| name.as_str())
             };
             assert_eq!(drivers(Role::Clock), ["rtc", "timer", "rtc"]);

@@ -6,3 +6,4 @@ mod executables;
 mod folders;
 mod layout;
 mod project;
+mod services;

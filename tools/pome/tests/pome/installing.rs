@@ -112,6 +112,40 @@ fn writes_rust(user: &User) {
     terminal.power_off();
 }
 
+fn writes_services(user: &User) {
+    user.does("new service tally", &["pome run --app tally tally-client"]);
+    user.does("new service count --lang c", &["pome test count/"]);
+    user.does("test tally/ count/", &["2 passed, 0 failed"]);
+
+    // A folder of the same name elsewhere shares the first one's build, but not its code.
+    for file in pome_build::mirror::files_under(&user.path("tally")).unwrap() {
+        if !file.starts_with("target") {
+            let name = Path::new("tally").join(file);
+            let contents = fs::read(user.path(name.to_str().unwrap())).unwrap();
+            user.write(Path::new("other").join(name).to_str().unwrap(), contents);
+        }
+    }
+    user.replace(
+        "other/tally/src/main.rs",
+        "checked_add(amount)",
+        "checked_add(0 * amount)",
+    );
+    user.replace(
+        "count/main.c",
+        "pome_serve(&(pome_server){.called = called});",
+        "",
+    );
+    for folder in ["other/tally", "count"] {
+        user.replace(
+            &format!("{folder}/test.scenario"),
+            "expect",
+            "timeout 2 s\nexpect",
+        );
+    }
+    user.cannot("test other/tally/ count/", &["0 passed, 2 failed"]);
+    user.does("test tally/", &["1 passed, 0 failed"]);
+}
+
 #[test]
 #[ignore = "compiles the command and the system from nothing"]
 fn an_install_from_git_works_with_the_checkout_gone() {
@@ -120,6 +154,7 @@ fn an_install_from_git_works_with_the_checkout_gone() {
     plays_snake(&user);
     writes_c(&user);
     writes_rust(&user);
+    writes_services(&user);
 }
 
 #[test]

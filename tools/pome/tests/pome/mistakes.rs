@@ -69,9 +69,14 @@ fn new_overwrites_nothing_and_leaves_nothing_after_a_refusal() {
     user.write("mine/main.c", "precious");
     for (line, cause) in [
         ("app mine --lang c", "mine exists already"),
-        ("pong", "pome new <app|driver>"),
+        ("pong", "pome new <app|service|driver>"),
         ("app snake", "`snake` is taken"),
         ("app pome", "`pome` is taken"),
+        ("service sound", "Pome has a role of that name"),
+        (
+            "service abcdefghijklmnopqrst",
+            "its client needs a name too",
+        ),
         ("driver ../up", "cannot name a program"),
         ("app pong --lang go", "rust, c, c++"),
     ] {

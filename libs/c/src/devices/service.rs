@@ -1,0 +1,127 @@
+//! Calling a service, and being one.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::ffi::c_void;
+
+use pome::Error;
+use pome::service::ClientId;
+use pome::service::raw::{self, Connection, Handler};
+use pome_abi::protocol::FAILED;
+use pome_abi::{Message, Slot};
+use pome_rt::sys;
+use spin::mutex::SpinMutex;
+
+use super::attempt;
+use crate::files::console;
+use crate::pointers::Text;
+
+const MAX_LABEL: u64 = u16::MAX as u64;
+
+export!(pome_connect, pome_call, pome_try_call, pome_buffer);
+
+/// A `pome_service *` points at one of these, which last for good.
+static CONNECTIONS: SpinMutex<Vec<&'static Connection>> = SpinMutex::new(Vec::new());
+
+extern "C" fn pome_connect(role: Text) -> Option<&'static Connection> {
+    attempt(|| {
+        let name = (!role.is_null()).then(|| str::from_utf8(role.bytes()).ok());
+        let connection = Connection::open(name.flatten().ok_or(Error::NoServer)?)?;
+        let mut known = CONNECTIONS.lock();
+        let index = known.iter().position(|known| known.slot == connection.slot);
+        let index = index.unwrap_or_else(|| {
+            known.push(Box::leak(Box::new(connection)));
+            known.len() - 1
+        });
+        Ok(known[index])
+    })
+}
+
+#[inline(always)]
+fn call(service: Option<&Connection>, message: Option<&mut Message>, waits: bool) -> bool {
+    let call = || {
+        let (mut service, message) = service.copied().zip(message).ok_or(Error::OutOfRange)?;
+        if message.label > MAX_LABEL {
+            return Err(Error::OutOfRange.into());
+        }
+        service.waits = waits;
+        // A built-in role takes the label as it is.
+        let reply = match service.slot.0 < Slot::SERVICES.start {
+            true => sys::call(service.slot, *message).map_err(Error::from)?,
+            false => service.call(*message),
+        };
+        if reply.label > MAX_LABEL {
+            let error = reply.label.checked_sub(FAILED).and_then(Error::from_number);
+            return Err(error.unwrap_or(Error::BadReply).into());
+        }
+        *message = reply;
+        Ok(())
+    };
+    attempt(call).is_some()
+}
+
+extern "C" fn pome_call(service: Option<&Connection>, message: Option<&mut Message>) -> bool {
+    call(service, message, true)
+}
+
+extern "C" fn pome_try_call(service: Option<&Connection>, message: Option<&mut Message>) -> bool {
+    call(service, message, false)
+}
+
+extern "C" fn pome_buffer(service: Option<&Connection>) -> *mut c_void {
+    service.map_or(core::ptr::null_mut(), |service| {
+        service.buffer().as_ptr().cast()
+    })
+}
+
+/// A `pome_server`.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+struct Callbacks {
+    called: Option<extern "C" fn(ClientId, &mut Message) -> bool>,
+    client_ended: Option<extern "C" fn(ClientId)>,
+    interrupted: Option<extern "C" fn()>,
+}
+
+impl Handler for Callbacks {
+    #[inline(always)]
+    fn called(&mut self, client: ClientId, mut message: Message) -> Message {
+        let Some(called) = self.called else {
+            return raw::failure(Error::UnknownOperation);
+        };
+        message.label = message.operation().into();
+        match called(client, &mut message) {
+            false => raw::failure(Error::NotYet),
+            true if message.label > MAX_LABEL => raw::failure(Error::BadReply),
+            true => message,
+        }
+    }
+
+    fn client_ended(&mut self, client: ClientId) {
+        self.client_ended
+            .inspect(|client_ended| client_ended(client));
+    }
+
+    fn interrupted(&mut self) {
+        self.interrupted.inspect(|interrupted| interrupted());
+    }
+}
+
+export!(pome_serve, pome_state, pome_client_buffer, pome_wake);
+
+extern "C" fn pome_serve(server: Option<&Callbacks>) -> ! {
+    console::flush();
+    raw::serve(server.copied().unwrap_or_default(), None, 0)
+}
+
+extern "C" fn pome_state() -> *mut c_void {
+    raw::state().cast()
+}
+
+extern "C" fn pome_client_buffer(client: ClientId) -> *mut c_void {
+    client.buffer().as_ptr().cast()
+}
+
+extern "C" fn pome_wake(client: ClientId) {
+    client.wake();
+}

@@ -1,0 +1,300 @@
+//! The server's side of a service: its main loop, and what it can do to a client.
+
+use core::fmt::Display;
+use core::marker::PhantomData;
+
+use pome_abi::layout::{PAGE_SIZE, ROLE_PAGES, ROLE_STATE};
+use pome_abi::protocol::FAILED;
+use pome_abi::{Message, Notifications, Role, TaskId};
+use pome_protocols::role_pages::{ClientEntry, Directory, MAX_CLIENTS};
+use pome_protocols::{Service, system};
+use pome_rt::{Ending, TaskPage, memory, sys};
+use spin::Once;
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+
+use super::connection::JOURNALED;
+use super::transaction::{RequestId, Store};
+use super::{Buffer, journal};
+use crate::Error;
+
+/// A client's end and an interrupt are transactions too. No stub makes labels like these.
+const CLIENT_ENDED: u64 = FAILED;
+const INTERRUPTED: u64 = FAILED | 1;
+
+/// One client of this server. It can be kept in saved state, and is never given to another client.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, FromBytes, IntoBytes, Immutable, KnownLayout,
+)]
+#[repr(transparent)]
+pub struct ClientId(u64);
+
+impl ClientId {
+    /// No client. It is all zeros, as saved state is at boot.
+    pub const NONE: Self = Self(0);
+
+    fn index(self) -> u8 {
+        self.0 as u8 % MAX_CLIENTS as u8
+    }
+
+    fn entry(self) -> Option<&'static ClientEntry> {
+        let entry = &own_directory()?.clients[usize::from(self.index())];
+        (self != Self::NONE && entry.id.get() == self.0).then_some(entry)
+    }
+
+    /// Has a client that was told "not yet" ask again. It does no harm to any other.
+    pub fn wake(self) {
+        if let Some(entry) = self.entry() {
+            wake(entry);
+        }
+    }
+
+    /// What it shares with this service. The buffer goes when `client_ended` has returned, and
+    /// from then on this gives one of no size.
+    pub fn buffer(self) -> Buffer {
+        self.entry().map_or(Buffer::NONE, |_| Buffer {
+            address: directory().buffer_address(self.index().into()),
+            size: directory().buffer_size.get() as usize,
+        })
+    }
+}
+
+fn wake(client: &ClientEntry) {
+    // It may have ended, which is no matter.
+    _ = sys::wake(client.task.get(), client.slot());
+}
+
+/// Only for a task that serves a role.
+#[inline(always)]
+fn directory() -> &'static Directory {
+    // SAFETY: `init` maps it there for the server's life, and it is only ever shared.
+    unsafe { memory::shared(ROLE_PAGES) }
+}
+
+/// That of the service that this task serves, if there is one.
+fn own_directory() -> Option<&'static Directory> {
+    let is_service = TaskPage::own_role().is_some_and(|role| Role::at(role).is_none());
+    is_service.then(directory)
+}
+
+/// The reply that fails a request with one of Pome's own errors.
+#[cold]
+pub fn failure(error: Error) -> Message {
+    Message::new(FAILED | error as u64, &())
+}
+
+/// A server's own code. Each call of a method is one transaction.
+pub trait Handler {
+    fn called(&mut self, client: ClientId, request: Message) -> Message;
+    fn client_ended(&mut self, client: ClientId);
+    fn interrupted(&mut self);
+}
+
+fn give_up(reason: impl Display) -> ! {
+    pome_rt::exit(Ending::Failed, reason)
+}
+
+/// All of the saved state, as of the last commit.
+fn recovered() -> Option<Store> {
+    static STORE: Once<Store> = Once::new();
+    let directory = own_directory()?;
+    Some(*STORE.call_once(|| {
+        let store = Store {
+            backup: directory.backup_address(),
+            size: directory.state_size.get() as usize,
+        };
+        store.recover();
+        store
+    }))
+}
+
+/// The saved state, or null if there is none.
+pub fn state() -> *mut u8 {
+    let has_state = recovered().is_some_and(|store| store.size > 0);
+    (if has_state { ROLE_STATE } else { 0 }) as *mut u8
+}
+
+fn require_store() -> Store {
+    recovered().unwrap_or_else(|| match TaskPage::own_role().and_then(Role::at) {
+        Some(role) => give_up(format_args!(
+            "a {role} driver is written on the pome-driver crate"
+        )),
+        None => give_up("this program serves no role; add `serves` to its pome.toml"),
+    })
+}
+
+/// Serves this task's role for ever. Each transaction covers the first `size` bytes of the state,
+/// or else all of it.
+#[inline(always)]
+pub fn serve(handler: impl Handler, size: Option<usize>, version: u64) -> ! {
+    let whole = require_store();
+    // Until this, `init` may go back to the last driver, which must find its state as it left it.
+    _ = system::CLIENT.driver_ready();
+    whole.commit_start(version);
+    journal::open();
+    let size = size.unwrap_or(whole.size);
+    let store = Store { size, ..whole };
+    pome_protocols::serve(&mut Runtime { handler, store })
+}
+
+/// As [`Handler`], for a server whose saved state has a type. `protocol!` writes it.
+pub trait Dispatch {
+    type State;
+
+    fn called(state: &mut Self::State, client: ClientId, request: Message) -> Message;
+    fn client_ended(state: &mut Self::State, client: ClientId);
+    fn interrupted(state: &mut Self::State);
+}
+
+/// Serves `role`, with a `State` at the start of the saved state.
+#[inline(always)]
+pub fn serve_state<D: Dispatch<State: FromBytes + IntoBytes>>(role: &str, version: u64) -> ! {
+    const { assert!(align_of::<D::State>() as u64 <= PAGE_SIZE) };
+    let (room, size) = (require_store().size, size_of::<D::State>());
+    let served = directory().name.get();
+    if served.as_str() != role {
+        give_up(format_args!(
+            "its pome.toml serves {served}, but its protocol is for {role}"
+        ));
+    }
+    if size > room {
+        let kib = size.div_ceil(1024);
+        give_up(format_args!(
+            "its state has {size} bytes; give [role.{role}] state_kib = {kib}"
+        ));
+    }
+    serve(Typed::<D>(PhantomData), Some(size), version)
+}
+
+/// Lends the saved state to `D` for the length of each transaction.
+struct Typed<D>(PhantomData<D>);
+
+impl<D: Dispatch> Typed<D> {
+    #[inline(always)]
+    fn state(&mut self) -> &mut D::State {
+        // SAFETY: `serve_state` has checked that it fits and that any bytes are valid for it. The
+        // reference borrows `self`, of which there is one.
+        unsafe { &mut *(ROLE_STATE as *mut D::State) }
+    }
+}
+
+impl<D: Dispatch> Handler for Typed<D> {
+    #[inline(always)]
+    fn called(&mut self, client: ClientId, request: Message) -> Message {
+        D::called(self.state(), client, request)
+    }
+
+    fn client_ended(&mut self, client: ClientId) {
+        D::client_ended(self.state(), client);
+    }
+
+    fn interrupted(&mut self) {
+        D::interrupted(self.state());
+    }
+}
+
+struct Runtime<H> {
+    handler: H,
+    store: Store,
+}
+
+impl<H: Handler> Runtime<H> {
+    #[inline(always)]
+    fn once(
+        &mut self,
+        id: RequestId,
+        keep: Option<u8>,
+        work: impl FnOnce(&mut H) -> Message,
+    ) -> Message {
+        match Store::reply_to(id, keep) {
+            Some(reply) => reply,
+            None => self.store.run(id, keep, || work(&mut self.handler)),
+        }
+    }
+
+    /// For a call from another server, which may be repeated by that server's successor.
+    #[inline(never)]
+    fn called_by_server(&mut self, client: ClientId, request: Message) -> Message {
+        let id = RequestId {
+            sender: client.0,
+            label: request.label,
+        };
+        self.once(id, Some(client.index()), |handler| {
+            handler.called(client, request)
+        })
+    }
+
+    fn end(&mut self, client: ClientId) {
+        let id = RequestId {
+            sender: client.0,
+            label: CLIENT_ENDED,
+        };
+        self.once(id, Some(client.index()), |handler| {
+            handler.client_ended(client);
+            Message::default()
+        });
+        _ = system::CLIENT.release_client(client.index());
+    }
+
+    fn interrupt(&mut self) {
+        let id = RequestId {
+            sender: 0,
+            label: INTERRUPTED,
+        };
+        self.store.run(id, None, || {
+            self.handler.interrupted();
+            Message::default()
+        });
+    }
+}
+
+impl<H: Handler> Service for Runtime<H> {
+    #[inline(always)]
+    fn called(&mut self, caller: TaskId, request: Message) -> Message {
+        // Only `connect` gives a task the right to call, so it has an entry.
+        let index = directory().index_of[usize::from(caller.place())].get();
+        let client = ClientId(
+            directory().clients[usize::from(index) % MAX_CLIENTS]
+                .id
+                .get(),
+        );
+        if request.label & JOURNALED != 0 {
+            return self.called_by_server(client, request);
+        }
+        let id = RequestId {
+            sender: caller.0,
+            label: request.label,
+        };
+        self.once(id, None, |handler| handler.called(client, request))
+    }
+
+    #[inline(never)]
+    fn notified(&mut self, news: Notifications) {
+        // What the last server died in goes first, while its journal is still there.
+        let unfinished = Store::unfinished();
+        let ended =
+            |entry: &ClientEntry| (entry.has_ended.get() != 0).then(|| ClientId(entry.id.get()));
+        if let Some(RequestId {
+            sender,
+            label: CLIENT_ENDED,
+        }) = unfinished
+            && let Some(client) = ClientId(sender).entry().and_then(ended)
+        {
+            self.end(client);
+        }
+        if news.intersects(Notifications::ANY_IRQ) {
+            self.interrupt();
+        }
+        if news.signals() != 0 {
+            for client in directory().clients.iter().filter_map(ended) {
+                self.end(client);
+            }
+        }
+        // A service that told this one "not yet" has news, so those who were told the same may ask.
+        if news.intersects(Notifications::ANY_SERVICE) {
+            let clients = directory().clients.iter();
+            clients
+                .filter(|client| client.is_connected())
+                .for_each(wake);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Makes each request count once or not at all, wherever its server is killed.
+//!
+//! A service's saved state has two copies, which are equal between requests. The server's code
+//! changes the live one. Then the reply is saved, and one store to `status` commits the request.
+//! Only after that is the live copy written over the backup.
+//!
+//! A successor looks at `status`. If the request was not committed, it copies the backup over the
+//! live state, and the kernel's retry runs the request afresh. If it was, the successor finishes
+//! the backup, and answers the retry with the saved reply.
+
+use core::cell::Cell;
+
+use pome_abi::Message;
+use pome_abi::layout::{ROLE_RECORDS, ROLE_STATE};
+use pome_protocols::role_pages::MAX_CLIENTS;
+use pome_rt::memory::{self, publish};
+use zerocopy::FromBytes;
+
+use super::journal::Journal;
+
+/// In `status`: the latest request is done, and its reply is saved.
+const ANSWERED: u8 = 1 << 0;
+/// In `status`: the live state is whole, and the backup may be behind it.
+const LIVE_COUNTS: u8 = 1 << 1;
+
+/// Tells one request from every other.
+#[derive(Clone, Copy, PartialEq, Eq, FromBytes)]
+#[repr(C)]
+pub struct RequestId {
+    pub sender: u64,
+    pub label: u64,
+}
+
+#[derive(FromBytes)]
+#[repr(C)]
+pub struct Record {
+    pub request: Cell<RequestId>,
+    reply: Cell<Message>,
+}
+
+#[derive(FromBytes)]
+#[repr(C)]
+pub struct Records {
+    status: Cell<u8>,
+    /// Where in `kept` the latest request belongs, if this is an index there.
+    keep_at: Cell<u8>,
+    /// Of the state's layout.
+    version: Cell<u64>,
+    /// The kernel's retry is the first call that a successor gets, so one record is enough for it.
+    pub latest: Record,
+    /// A client that is a server may repeat a call much later, so each has a record of its own.
+    kept: [Record; MAX_CLIENTS],
+    pub journal: Journal,
+}
+
+const _: () = assert!(size_of::<Records>() as u64 <= ROLE_STATE - ROLE_RECORDS);
+
+/// Only for a task that serves a service.
+#[inline(always)]
+pub fn records() -> &'static Records {
+    // SAFETY: `init` maps the pages there for the server's life, and they are only ever shared.
+    unsafe { memory::shared(ROLE_RECORDS) }
+}
+
+/// The first `size` bytes of the saved state, and their backup.
+#[derive(Clone, Copy)]
+pub struct Store {
+    pub backup: u64,
+    pub size: usize,
+}
+
+impl Store {
+    #[inline(always)]
+    fn copy(self, from: u64, to: u64) {
+        // SAFETY: both copies are mapped, and the server's code holds no reference to either.
+        unsafe { (to as *mut u8).copy_from_nonoverlapping(from as *const u8, self.size) };
+    }
+
+    /// Finishes or undoes whatever the last server left half done.
+    pub fn recover(self) {
+        let records = records();
+        let status = records.status.get();
+        if status & LIVE_COUNTS == 0 {
+            self.copy(self.backup, ROLE_STATE);
+        } else if status & ANSWERED == 0 {
+            self.copy(ROLE_STATE, self.backup);
+        } else {
+            self.finish(records.keep_at.get());
+        }
+        publish(&records.status, status & !LIVE_COUNTS);
+    }
+
+    /// Commits what the server has changed before its first request. State of another `version`
+    /// is discarded.
+    pub fn commit_start(self, version: u64) {
+        let records = records();
+        if records.version.get() != version {
+            // SAFETY: as in `copy`.
+            unsafe { (ROLE_STATE as *mut u8).write_bytes(0, self.size) };
+        }
+        publish(&records.status, records.status.get() | LIVE_COUNTS);
+        publish(&records.version, version);
+        self.copy(ROLE_STATE, self.backup);
+    }
+
+    /// The saved reply to `request`, if it has been carried out. `client` is as for [`Self::run`].
+    #[inline(always)]
+    pub fn reply_to(request: RequestId, client: Option<u8>) -> Option<Message> {
+        let records = records();
+        let record = match client {
+            Some(index) => &records.kept[usize::from(index) % MAX_CLIENTS],
+            None => &records.latest,
+        };
+        let is_done = record.request.get() == request
+            && (client.is_some() || records.status.get() & ANSWERED != 0);
+        is_done.then(|| record.reply.get())
+    }
+
+    /// Runs `work` as one transaction. With the index of a `client`, its record is kept until that
+    /// client's next.
+    #[inline(always)]
+    pub fn run(
+        self,
+        request: RequestId,
+        client: Option<u8>,
+        work: impl FnOnce() -> Message,
+    ) -> Message {
+        let (records, keep_at) = (records(), client.unwrap_or(u8::MAX));
+        publish(&records.status, 0);
+        records.latest.request.set(request);
+        records.keep_at.set(keep_at);
+        let reply = work();
+        records.latest.reply.set(reply);
+        publish(&records.status, ANSWERED | LIVE_COUNTS);
+        self.finish(keep_at);
+        reply
+    }
+
+    /// What follows a commit. It can be done any number of times.
+    #[inline(always)]
+    fn finish(self, keep_at: u8) {
+        let records = records();
+        self.copy(ROLE_STATE, self.backup);
+        if let Some(kept) = records.kept.get(usize::from(keep_at)) {
+            kept.request.set(records.latest.request.get());
+            kept.reply.set(records.latest.reply.get());
+        }
+        records.journal.clear();
+    }
+
+    /// The request that the last server died in, unless another has been run since.
+    pub fn unfinished() -> Option<RequestId> {
+        let records = records();
+        (records.status.get() & ANSWERED == 0).then(|| records.latest.request.get())
+    }
+}

@@ -1,0 +1,129 @@
+//! Who has the screen, keys and sound, and whom Ctrl+C ends.
+
+use alloc::string::String;
+
+use pome_abi::image::RoleKind;
+use pome_abi::layout::{PAGE_SIZE, ROLE_WINDOW};
+use pome_abi::{Access, Endpoint, Notifications, Role, TaskId};
+use pome_protocols::system::Outcome;
+use pome_protocols::{Error, window_pages};
+
+use crate::Init;
+use crate::kernel::{self, Task};
+use crate::processes::{Kind, Process};
+use crate::role_pages::own_address;
+
+const FOLLOW_THE_FOCUS: [Role; 3] = [Role::Keyboard, Role::Display, Role::Sound];
+
+fn framebuffer() -> (u64, u64) {
+    (
+        own_address(Role::Display.endpoint(), ROLE_WINDOW),
+        window_pages(Role::Display),
+    )
+}
+
+fn may_call(process: &Process, role: Role) -> bool {
+    process
+        .executable
+        .program
+        .call_to(role.endpoint())
+        .is_some()
+}
+
+impl Init {
+    fn shell_on(&self, terminal: Endpoint) -> Option<Task> {
+        let mut shells = self
+            .roles
+            .iter()
+            .filter(|role| role.entry.kind() == RoleKind::Shell);
+        shells
+            .find(|shell| shell.entry.terminal == terminal)?
+            .server()
+    }
+
+    /// Tells each driver whom it serves. They outrank the shells, so the console is back and the
+    /// speaker silent before any shell prints another word.
+    fn announce_focus(&self) {
+        let in_front = self.focus.or(self.shell_on(Role::Display.endpoint()));
+        let on_serial = (Role::Serial, self.shell_on(Role::Serial.endpoint()));
+        for (role, task) in FOLLOW_THE_FOCUS
+            .map(|role| (role, in_front))
+            .into_iter()
+            .chain([on_serial])
+        {
+            let role = self.role(role.endpoint());
+            role.pages
+                .directory
+                .header
+                .set_focus(task.map_or(TaskId::NONE, |task| task.0));
+            role.server()
+                .inspect(|driver| driver.notify(Notifications::signal(1)));
+        }
+    }
+
+    pub fn server_started(&self, role: Endpoint) {
+        if self.role(role).entry.kind() == RoleKind::Shell {
+            self.announce_focus();
+        }
+    }
+
+    pub fn give_focus(&mut self, process: &Process) -> Result<(), Error> {
+        if process.app().is_none() || !FOLLOW_THE_FOCUS.iter().any(|&role| may_call(process, role))
+        {
+            return Err(Error::NotPermitted);
+        }
+        if *self.focus.get_or_insert(process.task) != process.task {
+            return Err(Error::NoFocus);
+        }
+        self.announce_focus();
+        Ok(())
+    }
+
+    /// Called when an app has ended.
+    pub fn release_focus(&mut self, task: Task) {
+        if self.focus.take_if(|focus| *focus == task).is_some() {
+            self.announce_focus();
+            let (address, pages) = framebuffer();
+            // SAFETY: the pages are mapped, and nothing here refers to them. Clearing them keeps
+            // one app's last picture from the next.
+            unsafe { (address as *mut u8).write_bytes(0, (pages * PAGE_SIZE) as usize) };
+        }
+    }
+
+    pub fn lend_framebuffer(&self, process: &Process, address: u64) -> Result<(), Error> {
+        if self.focus != Some(process.task) {
+            Err(Error::NoFocus)
+        } else if !may_call(process, Role::Display) {
+            Err(Error::NotPermitted)
+        } else if kernel::machine().free_pages < process.launch.reserved_pages {
+            // Mapping it again and again would use up memory in page tables.
+            Err(Error::OutOfMemory)
+        } else {
+            let (from, pages) = framebuffer();
+            Ok(process.task.lend(from, address, pages, Access::Write)?)
+        }
+    }
+
+    /// Ctrl+C, as the keyboard's driver or a shell reports it. Tells whether it ended anything.
+    pub fn interrupt_for(&mut self, reporter: &Process) -> Result<bool, Error> {
+        let screen = Role::Display.endpoint();
+        let terminal = match reporter.kind {
+            Kind::Server(role) if role == Role::Keyboard.endpoint() => screen,
+            _ if self.shell_on(reporter.launch.terminal) == Some(reporter.task) => {
+                reporter.launch.terminal
+            }
+            _ => return Err(Error::NotPermitted),
+        };
+        // The whole command goes, or it could start one child after another to hold the screen.
+        let on_screen = self.focus.filter(|_| terminal == screen);
+        let job = on_screen.and_then(|task| Some(self.processes.get(task.0)?.app()?.job));
+        let shell = self.shell_on(terminal);
+        let target = self.processes.find(|process| match (job, process.app()) {
+            (Some(job), _) => process.pid == job,
+            (None, app) => app.is_some_and(|app| Some(app.parent) == shell && !app.background),
+        });
+        let ended =
+            target.inspect(|target| self.end_app(target, Outcome::Interrupted, String::new()));
+        Ok(ended.is_some())
+    }
+}

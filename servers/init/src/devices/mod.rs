@@ -1,0 +1,32 @@
+//! All that `init` knows of particular devices: the focus, the log's pages, and the power switch.
+
+mod focus;
+pub mod log;
+pub mod power;
+
+use alloc::format;
+use alloc::string::String;
+
+use pome_abi::Role;
+use pome_abi::image::RoleKind;
+
+use crate::loader::Executable;
+use crate::memory;
+use crate::supervise::Supervised;
+
+/// The name and arguments of a role's server, with zeros between them. A shell is told its
+/// terminal, and the first one on COM1 what the kernel's command line has for it to run.
+pub fn command_of(server: &Executable, role: &Supervised) -> String {
+    let terminal = Role::at(role.entry.terminal).filter(|_| role.entry.kind() == RoleKind::Shell);
+    let Some(terminal) = terminal else {
+        return server.name().into();
+    };
+    let is_first = terminal == Role::Serial && role.health.restarts == 0;
+    let line = memory::command_line().filter(|_| is_first);
+    let line = line.and_then(|(_, line)| str::from_utf8(line).ok());
+    format!(
+        "{}\0{terminal}\0{}",
+        server.name(),
+        line.unwrap_or_default()
+    )
+}

@@ -1,0 +1,87 @@
+//! The pages that outlive a role's server. `init` owns them, and lends them to each server in turn.
+
+use pome_abi::image::{RoleEntry, RoleKind};
+use pome_abi::layout::{PAGE_SIZE, ROLE_PAGES, ROLE_RECORDS, ROLE_STATE, ROLE_WINDOW};
+use pome_abi::{Access, Endpoint, Role};
+use pome_protocols::role_pages::Directory;
+use pome_protocols::window_pages;
+use pome_rt::{memory, sys};
+
+use crate::kernel::{Result, Task};
+use crate::memory::ROLES;
+
+#[derive(Clone, Copy)]
+pub struct RolePages {
+    pub role: Endpoint,
+    pub directory: &'static Directory,
+    /// Whether it has clients that connect, and records beside its state.
+    pub is_service: bool,
+}
+
+/// Where `init` has the page that a server of `role` has at `address`.
+pub fn own_address(role: Endpoint, address: u64) -> u64 {
+    ROLES + ((role.index() as u64) << 30) + (address - ROLE_PAGES)
+}
+
+impl RolePages {
+    /// Maps all but the state, which may be too large for the machine.
+    pub fn new(role: Endpoint, entry: &RoleEntry) -> Result<Self> {
+        sys::map(own_address(role, ROLE_PAGES), 1)?;
+        sys::map(
+            own_address(role, ROLE_WINDOW),
+            Role::at(role).map_or(0, window_pages),
+        )?;
+        // SAFETY: the page is never unmapped, and is only ever shared.
+        let directory: &Directory = unsafe { memory::shared(own_address(role, ROLE_PAGES)) };
+        directory.name.set(entry.name);
+        directory.state_size.set(entry.state_size);
+        directory.buffer_size.set(entry.buffer_size);
+        let has_server = matches!(entry.kind(), RoleKind::Driver | RoleKind::App);
+        let is_service = has_server && Role::at(role).is_none();
+        Ok(Self {
+            role,
+            directory,
+            is_service,
+        })
+    }
+
+    /// The address and pages of all that the server saves. A service also has records and a backup.
+    fn saved(self) -> (u64, u64) {
+        let (start, end) = match self.is_service {
+            true => (ROLE_RECORDS, self.directory.buffer_address(0)),
+            false => (ROLE_STATE, self.directory.backup_address()),
+        };
+        (start, (end - start) / PAGE_SIZE)
+    }
+
+    /// Makes the saved state all zeros. No server may be running in the role.
+    pub fn renew_state(self) -> Result {
+        let (start, pages) = self.saved();
+        // SAFETY: `init` never looks at the state, and no task has it on loan.
+        _ = unsafe { sys::unmap(own_address(self.role, start), pages) };
+        sys::map(own_address(self.role, start), pages)
+    }
+
+    /// Lends the server the pages that it is to have at `address`.
+    pub fn lend(self, server: Task, (address, pages): (u64, u64), access: Access) -> Result {
+        server.lend(own_address(self.role, address), address, pages, access)
+    }
+
+    /// The address and pages of the buffer of the client at `index`.
+    pub fn buffer(self, index: usize) -> (u64, u64) {
+        (
+            self.directory.buffer_address(index),
+            self.directory.buffer_pages(),
+        )
+    }
+
+    pub fn lend_to(self, server: Task) -> Result {
+        self.lend(server, (ROLE_PAGES, 1), Access::Read)?;
+        let window = (ROLE_WINDOW, Role::at(self.role).map_or(0, window_pages));
+        let clients = self.directory.clients.iter().enumerate();
+        let buffers = clients.filter(|(_, client)| client.id.get() != 0);
+        let buffers = buffers.map(|(index, _)| self.buffer(index));
+        let mut regions = [self.saved(), window].into_iter().chain(buffers);
+        regions.try_for_each(|region| self.lend(server, region, Access::Write))
+    }
+}

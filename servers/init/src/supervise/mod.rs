@@ -1,0 +1,246 @@
+//! Keeps each role filled, whether with a driver, a service or a shell.
+//!
+//! Boot, restart and swap all end in `start_server`: a new task gets the role's endpoint and saved
+//! state. When the program changes, the old one first runs once more to park its hardware. The
+//! kernel has revoked its ports, IRQs and memory by destroying its task.
+
+mod deaths;
+mod faults;
+pub mod recovery;
+pub mod watchdog;
+
+use alloc::format;
+use alloc::rc::Rc;
+use alloc::string::String;
+use core::time::Duration;
+
+use pome_abi::image::{RoleEntry, RoleKind};
+use pome_abi::protocol::Names;
+use pome_abi::{Endpoint, InterruptedCall, Notifications};
+use pome_rt::sys::{self, KernelTime};
+
+use crate::devices::{self, log::task_page};
+use crate::kernel::{self, Task};
+use crate::loader::{Executable, Launch};
+use crate::processes::Kind;
+use crate::role_pages::RolePages;
+use crate::{Explained, Init, find};
+pub(crate) use deaths::Death;
+use faults::Injection;
+use recovery::History;
+use watchdog::Watchdog;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Phase {
+    #[default]
+    Empty,
+    /// The task is the outgoing driver.
+    Parking(Task),
+    BackingOff(KernelTime),
+    Starting(Task),
+    Running(Task),
+}
+
+/// A role, and how its server is doing.
+pub(crate) struct Supervised {
+    pub entry: &'static RoleEntry,
+    pub pages: RolePages,
+    /// Its line of [`Names`].
+    pub names: String,
+    /// The program that fills the role, or is about to.
+    pub driver: Option<Rc<Executable>>,
+    pub health: Health,
+}
+
+#[derive(Default)]
+pub(crate) struct Health {
+    phase: Phase,
+    /// During a swap: who asked for it, and the driver to go back to.
+    swap: Option<(Task, Option<Rc<Executable>>)>,
+    injection: Option<Injection>,
+    watchdog: Watchdog,
+    history: History,
+    trouble_since: Option<KernelTime>,
+    pub restarts: u32,
+    pub last_recovery: Duration,
+}
+
+impl Supervised {
+    pub fn new(role: Endpoint, entry: &'static RoleEntry, names: Names) -> kernel::Result<Self> {
+        let (pages, names) = (RolePages::new(role, entry)?, names.0.into());
+        Ok(Self {
+            entry,
+            pages,
+            names,
+            driver: None,
+            health: Health::default(),
+        })
+    }
+
+    /// The task that holds the endpoint.
+    pub fn server(&self) -> Option<Task> {
+        match self.health.phase {
+            Phase::Starting(task) | Phase::Running(task) => Some(task),
+            _ => None,
+        }
+    }
+
+    /// That, or the task that parks the hardware.
+    pub fn task(&self) -> Option<Task> {
+        match self.health.phase {
+            Phase::Parking(task) => Some(task),
+            _ => self.server(),
+        }
+    }
+
+    pub fn is_settled(&self) -> bool {
+        let is_at_rest = matches!(self.health.phase, Phase::Running(_) | Phase::Empty);
+        is_at_rest && self.health.injection.is_none()
+    }
+
+    /// Notes that an app has begun to serve the role.
+    pub fn set_app(&mut self, task: Task, app: Rc<Executable>) {
+        (self.driver, self.health.phase) = (Some(app), Phase::Starting(task));
+    }
+
+    /// Notes that the server has taken over, and returns its program and whether that ends a swap.
+    pub fn mark_ready(&mut self, server: Task) -> Option<(Rc<Executable>, bool)> {
+        let is_starting = self.health.phase == Phase::Starting(server);
+        let driver = self.driver.clone().filter(|_| is_starting)?;
+        self.health.phase = Phase::Running(server);
+        if let Some(since) = self.health.trouble_since.take() {
+            self.health.last_recovery = sys::now() - since;
+        }
+        if self.pages.is_service {
+            // Wakes, ends and interrupts may all have been lost with the last server.
+            self.pages.wake_clients();
+            let irqs = driver.program.irqs().map(Notifications::irq);
+            server.notify(irqs.fold(Notifications::signal(1), |all, irq| all | irq));
+        }
+        Some((driver, self.health.swap.take().is_some()))
+    }
+}
+
+impl Init {
+    pub(crate) fn endpoints(&self) -> impl Iterator<Item = Endpoint> + use<> {
+        Endpoint::all().take(self.roles.len())
+    }
+
+    pub(crate) fn role(&self, role: Endpoint) -> &Supervised {
+        &self.roles[role.index()]
+    }
+
+    pub(crate) fn role_mut(&mut self, role: Endpoint) -> &mut Supervised {
+        &mut self.roles[role.index()]
+    }
+
+    fn health(&mut self, role: Endpoint) -> &mut Health {
+        &mut self.role_mut(role).health
+    }
+
+    pub(crate) fn start_at_boot(&mut self, role: Endpoint) {
+        let Supervised { entry, pages, .. } = *self.role(role);
+        match pages.renew_state() {
+            Ok(()) => self.role_mut(role).driver = find(&self.programs, entry.first.as_str()),
+            Err(error) => log::error!("cannot give the {} role its state: {error}", entry.name),
+        }
+        match entry.kind() {
+            RoleKind::System => {}
+            RoleKind::Driver | RoleKind::Shell => self.start_server(role),
+            RoleKind::Absent | RoleKind::App => self.leave_empty(role),
+        }
+    }
+
+    /// From now on, calls to the role fail at once.
+    pub(crate) fn leave_empty(&mut self, role: Endpoint) {
+        (self.role_mut(role).driver, self.health(role).phase) = (None, Phase::Empty);
+        self.health(role).swap = None;
+        kernel::close(role);
+        self.role(role).pages.wake_clients();
+    }
+
+    /// Starts the role's driver, to serve if it is given the role's `pages`, and else to park.
+    fn launch(&mut self, role: Endpoint, pages: Option<RolePages>) -> Option<Task> {
+        let (driver, kind) = (self.role(role).driver.clone()?, Kind::Server(role));
+        let launch = Launch::server(self.role(role).entry.terminal, pages);
+        let task = driver.launch(&devices::command_of(&driver, self.role(role)), launch);
+        let task = task.inspect_err(|error| log::error!("cannot start {}: {error}", driver.name()));
+        self.health(role).watchdog = Watchdog::new(driver.program.watchdog_milliseconds);
+        self.processes.add(task.ok()?, driver, kind, launch);
+        task.ok()
+    }
+
+    fn start_server(&mut self, role: Endpoint) {
+        let Supervised { entry, pages, .. } = *self.role(role);
+        if self.role(role).driver.is_none() {
+            if let (0, name) = (entry.is_optional, entry.name) {
+                log::error!("the {name} role is left empty; `swap {name} DRIVER` can fill it");
+            }
+            self.disconnect(|client| client.role.get() == role);
+            return self.leave_empty(role);
+        }
+        self.health(role).phase = match self.launch(role, Some(pages)) {
+            // A shell has no hardware to find, so it is ready as it stands.
+            Some(task) if entry.kind() == RoleKind::Shell => Phase::Running(task),
+            Some(task) => Phase::Starting(task),
+            None => return self.recover(role, Death::Crashed("could not be loaded".into()), false),
+        };
+        self.server_started(role);
+    }
+
+    /// Parks the driver that has just left the role, and then starts `next`.
+    fn change_driver(&mut self, role: Endpoint, next: Option<Rc<Executable>>) {
+        let parking = self.launch(role, None);
+        self.role_mut(role).driver = next;
+        match parking {
+            Some(task) => self.health(role).phase = Phase::Parking(task),
+            None => self.start_server(role),
+        }
+    }
+
+    /// Destroys the role's task, and returns the phase that it was in.
+    fn stop_server(&mut self, role: Endpoint, blames_call: bool) -> Phase {
+        let (task, health) = (self.role(role).task(), self.health(role));
+        health.trouble_since.get_or_insert_with(sys::now);
+        health.injection = None;
+        let phase = core::mem::take(&mut health.phase);
+        if let Some(task) = task {
+            let caller = task.inspect().map(|(report, _)| Task(report.caller));
+            let call = caller.and_then(|caller| Ok((caller.0, caller.inspect()?.0.calls)));
+            let fate = blames_call.then(|| health.history.fate_of(call.ok()));
+            self.destroy(task, fate.unwrap_or(InterruptedCall::Retry));
+        }
+        phase
+    }
+
+    /// The role's next server starts as at boot, and is a new client to the services that it calls.
+    fn discard_state(&mut self, role: Endpoint) {
+        _ = self.role(role).pages.renew_state();
+        self.disconnect(|client| client.role.get() == role);
+    }
+
+    /// Starts to replace the role's driver. If that fails, the letter of `by` will say why.
+    pub(crate) fn swap_to(&mut self, role: Endpoint, next: Rc<Executable>, by: Task) -> Explained {
+        let (name, health) = (self.role(role).entry.name, &self.role(role).health);
+        if health.swap.is_some() || matches!(health.phase, Phase::Parking(_)) {
+            return Err(format!("the {name} role is changing drivers already"));
+        }
+        self.check_clients(role, &next)?;
+        log::info!("swapping {name} to {}", next.name());
+        task_page(by.0).write_letter("");
+        self.health(role).swap = Some((by, self.role(role).driver.clone()));
+        self.health(role).history = History::default();
+        self.stop_server(role, false);
+        self.change_driver(role, Some(next));
+        Ok(())
+    }
+
+    pub(crate) fn reset_role(&mut self, role: Endpoint) {
+        let entry = self.role(role).entry;
+        log::info!("resetting {}", entry.name);
+        (self.health(role).swap, self.health(role).history) = (None, History::default());
+        self.stop_server(role, false);
+        self.discard_state(role);
+        self.change_driver(role, find(&self.programs, entry.default.as_str()));
+    }
+}

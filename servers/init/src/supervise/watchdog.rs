@@ -1,0 +1,85 @@
+//! Tells a hung server from a busy one.
+//!
+//! A healthy server calls Receive again soon after each request. One that does not is judged by the
+//! ticks that it has used, or by the rounds that found it asleep on something else. Neither grows
+//! while the host is stalled, or while another task keeps the server from running.
+
+use core::time::Duration;
+
+use pome_abi::{Notifications, TaskReport, TaskState};
+
+pub const ROUND: Duration = Duration::from_millis(40);
+/// A server's own limit applies to its start too, within these bounds. `swap` waits for the
+/// outcome, so even a server whose watchdog is off cannot take for ever.
+const LEAST_TO_START: Duration = Duration::from_secs(1);
+const MOST_TO_START: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It has done nothing since the last round, and need not be looked at until some task runs.
+    Idle,
+    Busy,
+    /// With the rest of a sentence that starts with its name.
+    Hung(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Watchdog {
+    /// How long one request may take. Zero is for ever.
+    limit: Duration,
+    receives: u64,
+    ticks_then: u64,
+    rounds_asleep: u32,
+}
+
+impl Watchdog {
+    pub fn new(milliseconds: u32) -> Self {
+        Self {
+            limit: Duration::from_millis(milliseconds.into()),
+            ..Self::default()
+        }
+    }
+
+    pub fn is_off(&self) -> bool {
+        self.limit.is_zero()
+    }
+
+    /// Called each round for a server that is ready. If it is waiting, that is for `awaited`.
+    pub fn judge(&mut self, report: &TaskReport, awaited: u64) -> Verdict {
+        let is_receiving = report.state() == TaskState::Receiving;
+        if self.is_off() || is_receiving && report.receives == self.receives {
+            return Verdict::Idle;
+        }
+        if report.receives != self.receives {
+            (self.receives, self.ticks_then, self.rounds_asleep) =
+                (report.receives, report.ticks, 0);
+        }
+        // A server that another has told "not yet" is waiting for that one, as in any call.
+        let waits_for_service = awaited != 0 && awaited & !Notifications::ANY_SERVICE.0 == 0;
+        self.rounds_asleep += u32::from(report.state() == TaskState::Waiting && !waits_for_service);
+        if TaskReport::TICK * (report.ticks - self.ticks_then) as u32 >= self.limit {
+            Verdict::Hung("hangs: it runs, but does not answer")
+        } else if ROUND * self.rounds_asleep.saturating_sub(1) >= self.limit {
+            Verdict::Hung("hangs: it sleeps, and does not answer")
+        } else {
+            Verdict::Busy
+        }
+    }
+
+    /// Called each round for a server that is not ready yet.
+    pub fn judge_start(&mut self, report: &TaskReport) -> Verdict {
+        let is_asleep = matches!(report.state(), TaskState::Waiting | TaskState::Receiving);
+        self.rounds_asleep += u32::from(is_asleep);
+        let used = TaskReport::TICK * report.ticks as u32 + ROUND * self.rounds_asleep;
+        let limit = if self.is_off() {
+            MOST_TO_START
+        } else {
+            self.limit
+        };
+        match limit.clamp(LEAST_TO_START, MOST_TO_START) {
+            limit if used < limit => Verdict::Busy,
+            LEAST_TO_START => Verdict::Hung("did not become ready within a second"),
+            _ => Verdict::Hung("did not become ready in time"),
+        }
+    }
+}
