@@ -84,6 +84,31 @@ fn a_service_is_a_driver_like_any_other() -> Result {
 }
 
 #[test]
+fn a_request_that_has_called_others_is_finished_though_its_client_dies_too() -> Result {
+    let mut pome = machine().boot()?;
+    pome.run("clerk exchange 100 &")?;
+    wait_for_sleeper(&mut pome, "ledger")?;
+    pome.run("kill clerk")?;
+    pome.run("kill teller")?;
+    assert_eq!(pome.run("clerk add 99")?, "100");
+    // Two for the exchange, one for its client's end, and this one.
+    assert_eq!(pome.run("clerk pay 1")?, "[4, 3, 3]");
+    Ok(())
+}
+
+#[test]
+fn one_wake_reaches_a_blocked_server_and_the_clients_that_it_told_to_wait() -> Result {
+    let mut pome = machine().boot()?;
+    pome.run("clerk withdraw 0 &")?;
+    wait_for_sleeper(&mut pome, "teller")?;
+    pome.run("clerk withdraw 1 &")?;
+    wait_for_sleeper(&mut pome, "ledger")?;
+    pome.start("clerk add 2")?;
+    pome.wait_for("withdrew")?;
+    pome.wait_for("withdrew").map(drop)
+}
+
+#[test]
 fn a_buffer_outlasts_its_server_and_goes_with_its_client() -> Result {
     let mut pome = machine().boot()?;
     let mut free = Vec::new();

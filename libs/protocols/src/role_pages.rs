@@ -21,6 +21,8 @@ pub struct Directory {
     /// In bytes, like the next.
     pub state_size: Cell<u32>,
     pub buffer_size: Cell<u32>,
+    /// Not zero from when a server dies by its own fault until its successor is ready.
+    pub has_crashed: Cell<u8>,
     /// For each task that is connected, by its place, its index in `clients`.
     pub index_of: [Cell<u8>; TaskId::PLACES],
     pub clients: [ClientEntry; MAX_CLIENTS],
@@ -38,7 +40,7 @@ pub struct ClientEntry {
     /// Zero while the entry is free. No id is used twice, and the low byte is the entry's index.
     pub id: Cell<u64>,
     pub task: Cell<TaskId>,
-    /// Where the task holds the service.
+    /// Where the task holds the service, or zero until it does.
     pub slot: Cell<u8>,
     /// A client that is itself a supervised server is known by its role, and so stays the same
     /// client when it is restarted. Any other has the system's role here.

@@ -45,8 +45,8 @@ impl Init {
             None => role.admit_client(process)?,
         };
         let client = &pages.directory.clients[index];
-        if client.task.replace(task.0) != task.0 {
-            client.slot.set(call.slot);
+        if client.task.replace(task.0) != task.0 || client.slot.get() == 0 {
+            client.slot.set(0);
             pages.directory.index_of[usize::from(task.0.place())].set(index as u8);
             let (address, count) = pages.buffer(index);
             let (from, to) = (
@@ -55,6 +55,7 @@ impl Init {
             );
             task.lend(from, to, count, Access::Write)?;
             task.grant_call(call.slot(), pages.role)?;
+            client.slot.set(call.slot);
             // A restarted server may have been woken in its last life.
             known.inspect(|_| task.notify(Notifications::wake(call.slot())));
         }

@@ -165,6 +165,9 @@ impl Init {
         };
         let cannot = |reason| format!("cannot start {name}: {reason}");
         let role = executable.program.serves();
+        if let Some(role) = role.filter(|_| self.is_app(&executable)) {
+            self.check_clients(role, &executable).map_err(cannot)?;
+        }
         let launch = Launch {
             reason: StartReason::Run,
             terminal: parent.launch.terminal,
@@ -172,7 +175,12 @@ impl Init {
             role: role.map(|role| self.role(role).pages),
             reserved_pages: self.admit(parent, &executable, job).map_err(cannot)?,
         };
-        let task = match executable.launch(command, launch) {
+        let task = executable.launch(command, launch);
+        // A launch that got halfway has opened the endpoint.
+        if let (Some(role), Err(_)) = (role, task) {
+            kernel::close(role);
+        }
+        let task = match task {
             Err(Error::Occupied) => Err(cannot("its role is taken".into())),
             task => task.map_err(|error| cannot(format!("{error}"))),
         }?;

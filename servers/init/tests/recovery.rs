@@ -13,7 +13,7 @@ fn a_driver_that_never_starts_is_replaced_then_wiped_then_given_up() {
         .last()
         .is_none_or(|&(remedy, _)| remedy != Remedy::GiveUp)
     {
-        let (remedy, wait) = history.remedy(now, is_default, false);
+        let (remedy, wait) = history.remedy(now, Duration::ZERO, is_default, false);
         is_default |= remedy == Remedy::Replace;
         now += wait + Duration::from_secs(1);
         steps.push((remedy, wait.as_millis()));
@@ -30,7 +30,7 @@ fn rare_deaths_are_always_repaired_at_once() {
     for minute in 1..20 {
         let now = Duration::from_secs(60 * minute);
         assert_eq!(
-            history.remedy(now, true, true),
+            history.remedy(now, Duration::ZERO, true, true),
             (Remedy::Restart, Duration::ZERO)
         );
     }
@@ -48,4 +48,11 @@ fn only_the_same_call_twice_is_failed() {
     ];
     let failed = calls.map(|call| history.fate_of(call) == InterruptedCall::Fail);
     assert_eq!(failed, [false, false, false, false, true]);
+}
+
+#[test]
+fn hangs_that_take_long_to_find_are_in_a_row_too() {
+    let (mut history, patience) = (History::default(), Duration::from_secs(10));
+    let remedies = (1..=12).map(|death| history.remedy(patience * death, patience, true, false).0);
+    assert_eq!(remedies.last(), Some(Remedy::GiveUp));
 }

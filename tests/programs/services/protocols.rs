@@ -29,6 +29,8 @@ pub mod teller {
         fn pay(times: u32) -> [u64; 3];
         /// Takes 1 from the ledger. If `blocks` is zero, the teller serves others meanwhile.
         fn withdraw(blocks: u8) -> u64;
+        /// Pays 1, takes `amount` from the ledger, however long that must wait, and pays 1 more.
+        fn exchange(amount: u64);
         /// Keeps the CPU for this long.
         fn work(milliseconds: u64);
     }

@@ -7,6 +7,9 @@
 //!
 //! The last call in the journal may have no reply yet. That one is sent again under the same
 //! number, and B answers from its own record if it has seen the number before.
+//!
+//! If A's own client has died too, nobody asks again, and B's part would stand alone. So a
+//! successor does not wait to be asked: it finishes a request that has a journal as it starts.
 
 use core::cell::Cell;
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -16,7 +19,7 @@ use pome_rt::memory::publish;
 use zerocopy::FromBytes;
 
 use super::connection::{Connection, JOURNALED, SEQUENCE_STEP};
-use super::server::failure;
+use super::server::{failure, wake_clients};
 use super::transaction::{RequestId, records};
 use crate::Error;
 
@@ -34,6 +37,8 @@ pub struct Journal {
     /// What the entries were made for.
     request: Cell<RequestId>,
     length: Cell<usize>,
+    /// Zero once a server has crashed in that request, which may then be failed.
+    is_to_finish: Cell<u8>,
     /// The number of the latest call of any server of this role.
     sequence: Cell<u64>,
     entries: [Entry; CAPACITY],
@@ -57,6 +62,16 @@ impl Journal {
         POSITION.store(0, Relaxed);
     }
 
+    /// Whether `request` has called other services, and is to be finished even if nobody asks.
+    pub fn obliges(&self, request: RequestId) -> bool {
+        self.length.get() > 0 && self.request.get() == request && self.is_to_finish.get() != 0
+    }
+
+    /// Leaves it to the kernel's retry whether the request is run again.
+    pub fn excuse(&self) {
+        publish(&self.is_to_finish, 0);
+    }
+
     fn fresh_sequence(&self) -> u64 {
         let sequence = self.sequence.get().wrapping_add(SEQUENCE_STEP);
         publish(&self.sequence, sequence);
@@ -70,6 +85,7 @@ impl Journal {
             publish(&self.length, 0);
             publish(&self.request, request);
         }
+        publish(&self.is_to_finish, 1);
         let entry = self.entries.get(position)?;
         // If this run has taken another course than the last, the rest of the journal is no use.
         if position >= self.length.get() || entry.target.get() != target {
@@ -97,14 +113,20 @@ pub fn is_open() -> bool {
 pub fn call(connection: Connection, request: Message) -> Message {
     let (journal, in_hand) = (&records().journal, records().latest.request.get());
     let target = [connection.slot.0 as u16, request.operation()];
-    let Some(entry) = journal.entry(in_hand, POSITION.fetch_add(1, Relaxed), target) else {
+    let (position, last_sequence) = (POSITION.fetch_add(1, Relaxed), journal.sequence.get());
+    let Some(entry) = journal.entry(in_hand, position, target) else {
         return failure(Error::TooManyCalls);
     };
+    // A "not yet" that was meant for a predecessor may be stale, and its wake gone with that task.
+    let mut is_inherited = journal.sequence.get() == last_sequence;
     while entry.is_answered.get() == 0 {
         let reply = connection.send(request, entry.sequence.get() | JOURNALED);
         if connection.must_ask_again(&reply) {
             publish(&entry.sequence, journal.fresh_sequence());
-            connection.wait();
+            if !core::mem::take(&mut is_inherited) {
+                connection.wait();
+                wake_clients();
+            }
         } else {
             entry.reply.set(reply);
             publish(&entry.is_answered, 1);

@@ -13,7 +13,7 @@ use spin::Once;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::connection::JOURNALED;
-use super::transaction::{RequestId, Store};
+use super::transaction::{Request, RequestId, Store, records};
 use super::{Buffer, journal};
 use crate::Error;
 
@@ -32,7 +32,7 @@ impl ClientId {
     /// No client. It is all zeros, as saved state is at boot.
     pub const NONE: Self = Self(0);
 
-    fn index(self) -> u8 {
+    pub(super) fn index(self) -> u8 {
         self.0 as u8 % MAX_CLIENTS as u8
     }
 
@@ -127,13 +127,20 @@ fn require_store() -> Store {
 #[inline(always)]
 pub fn serve(handler: impl Handler, size: Option<usize>, version: u64) -> ! {
     let whole = require_store();
+    if directory().has_crashed.get() != 0 {
+        records().journal.excuse();
+    }
     // Until this, `init` may go back to the last driver, which must find its state as it left it.
     _ = system::CLIENT.driver_ready();
     whole.commit_start(version);
     journal::open();
     let size = size.unwrap_or(whole.size);
     let store = Store { size, ..whole };
-    pome_protocols::serve(&mut Runtime { handler, store })
+    let mut runtime = Runtime { handler, store };
+    if let Some(request) = Store::unfinished() {
+        runtime.resume(request);
+    }
+    pome_protocols::serve(&mut runtime)
 }
 
 /// As [`Handler`], for a server whose saved state has a type. `protocol!` writes it.
@@ -199,102 +206,99 @@ struct Runtime<H> {
 
 impl<H: Handler> Runtime<H> {
     #[inline(always)]
-    fn once(
-        &mut self,
-        id: RequestId,
-        keep: Option<u8>,
-        work: impl FnOnce(&mut H) -> Message,
-    ) -> Message {
-        match Store::reply_to(id, keep) {
+    fn answer(&mut self, request: Request) -> Message {
+        let Request {
+            client, message, ..
+        } = request;
+        match Store::reply_to(&request) {
             Some(reply) => reply,
-            None => self.store.run(id, keep, || work(&mut self.handler)),
+            None => self
+                .store
+                .run(request, || self.handler.called(client, message)),
         }
     }
 
-    /// For a call from another server, which may be repeated by that server's successor.
+    /// For a request that may be asked again long after.
     #[inline(never)]
-    fn called_by_server(&mut self, client: ClientId, request: Message) -> Message {
-        let id = RequestId {
-            sender: client.0,
-            label: request.label,
-        };
-        self.once(id, Some(client.index()), |handler| {
-            handler.called(client, request)
-        })
+    fn answer_and_keep(&mut self, client: ClientId, message: Message) -> Message {
+        self.answer(request(client.0, client, message, true))
     }
 
     fn end(&mut self, client: ClientId) {
-        let id = RequestId {
-            sender: client.0,
-            label: CLIENT_ENDED,
-        };
-        self.once(id, Some(client.index()), |handler| {
-            handler.client_ended(client);
-            Message::default()
-        });
+        let end = request(client.0, client, Message::new(CLIENT_ENDED, &()), true);
+        if Store::reply_to(&end).is_none() {
+            self.store.run(end, || {
+                self.handler.client_ended(client);
+                Message::default()
+            });
+        }
         _ = system::CLIENT.release_client(client.index());
     }
 
     fn interrupt(&mut self) {
-        let id = RequestId {
-            sender: 0,
-            label: INTERRUPTED,
-        };
-        self.store.run(id, None, || {
+        let interrupt = request(0, ClientId::NONE, Message::new(INTERRUPTED, &()), false);
+        self.store.run(interrupt, || {
             self.handler.interrupted();
             Message::default()
         });
+    }
+
+    #[cold]
+    fn resume(&mut self, request: Request) {
+        match request.id.label {
+            INTERRUPTED => self.interrupt(),
+            _ if request.client.entry().is_none() => {}
+            CLIENT_ENDED => self.end(request.client),
+            _ => _ = self.answer(request),
+        }
+    }
+}
+
+#[inline(always)]
+fn request(sender: u64, client: ClientId, message: Message, is_kept: bool) -> Request {
+    let label = message.label;
+    Request {
+        id: RequestId { sender, label },
+        client,
+        message,
+        is_kept,
     }
 }
 
 impl<H: Handler> Service for Runtime<H> {
     #[inline(always)]
-    fn called(&mut self, caller: TaskId, request: Message) -> Message {
+    fn called(&mut self, caller: TaskId, message: Message) -> Message {
         // Only `connect` gives a task the right to call, so it has an entry.
         let index = directory().index_of[usize::from(caller.place())].get();
-        let client = ClientId(
-            directory().clients[usize::from(index) % MAX_CLIENTS]
-                .id
-                .get(),
-        );
-        if request.label & JOURNALED != 0 {
-            return self.called_by_server(client, request);
+        let entry = &directory().clients[usize::from(index) % MAX_CLIENTS];
+        let client = ClientId(entry.id.get());
+        if message.label & JOURNALED != 0 {
+            return self.answer_and_keep(client, message);
         }
-        let id = RequestId {
-            sender: caller.0,
-            label: request.label,
-        };
-        self.once(id, None, |handler| handler.called(client, request))
+        self.answer(request(caller.0, client, message, false))
     }
 
     #[inline(never)]
     fn notified(&mut self, news: Notifications) {
-        // What the last server died in goes first, while its journal is still there.
-        let unfinished = Store::unfinished();
-        let ended =
-            |entry: &ClientEntry| (entry.has_ended.get() != 0).then(|| ClientId(entry.id.get()));
-        if let Some(RequestId {
-            sender,
-            label: CLIENT_ENDED,
-        }) = unfinished
-            && let Some(client) = ClientId(sender).entry().and_then(ended)
-        {
-            self.end(client);
-        }
         if news.intersects(Notifications::ANY_IRQ) {
             self.interrupt();
         }
         if news.signals() != 0 {
-            for client in directory().clients.iter().filter_map(ended) {
-                self.end(client);
+            let clients = directory().clients.iter();
+            for client in clients.filter(|client| client.has_ended.get() != 0) {
+                self.end(ClientId(client.id.get()));
             }
         }
-        // A service that told this one "not yet" has news, so those who were told the same may ask.
         if news.intersects(Notifications::ANY_SERVICE) {
-            let clients = directory().clients.iter();
-            clients
-                .filter(|client| client.is_connected())
-                .for_each(wake);
+            wake_clients();
         }
     }
+}
+
+/// A service has woken this one, so clients to whom its "not yet" was passed on may ask again.
+pub fn wake_clients() {
+    let clients = directory().clients.iter();
+    clients
+        .filter(|client| client.is_connected())
+        .for_each(wake);
 }

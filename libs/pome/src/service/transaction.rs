@@ -16,6 +16,7 @@ use pome_protocols::role_pages::MAX_CLIENTS;
 use pome_rt::memory::{self, publish};
 use zerocopy::FromBytes;
 
+use super::ClientId;
 use super::journal::Journal;
 
 /// In `status`: the latest request is done, and its reply is saved.
@@ -31,6 +32,16 @@ pub struct RequestId {
     pub label: u64,
 }
 
+/// What one transaction is for: a call, a client's end or an interrupt.
+#[derive(Clone, Copy)]
+pub struct Request {
+    pub id: RequestId,
+    pub client: ClientId,
+    pub message: Message,
+    /// Whether its record is to be kept until that client's next.
+    pub is_kept: bool,
+}
+
 #[derive(FromBytes)]
 #[repr(C)]
 pub struct Record {
@@ -44,6 +55,9 @@ pub struct Records {
     status: Cell<u8>,
     /// Where in `kept` the latest request belongs, if this is an index there.
     keep_at: Cell<u8>,
+    /// Whose the latest request is, and what it says.
+    client: Cell<ClientId>,
+    message: Cell<Message>,
     /// Of the state's layout.
     version: Cell<u64>,
     /// The kernel's retry is the first call that a successor gets, so one record is enough for it.
@@ -103,31 +117,32 @@ impl Store {
         self.copy(ROLE_STATE, self.backup);
     }
 
-    /// The saved reply to `request`, if it has been carried out. `client` is as for [`Self::run`].
+    /// The saved reply to `request`, if it has been carried out.
     #[inline(always)]
-    pub fn reply_to(request: RequestId, client: Option<u8>) -> Option<Message> {
+    pub fn reply_to(request: &Request) -> Option<Message> {
         let records = records();
-        let record = match client {
-            Some(index) => &records.kept[usize::from(index) % MAX_CLIENTS],
-            None => &records.latest,
+        let record = match request.is_kept {
+            true => &records.kept[usize::from(request.client.index())],
+            false => &records.latest,
         };
-        let is_done = record.request.get() == request
-            && (client.is_some() || records.status.get() & ANSWERED != 0);
+        let is_done = record.request.get() == request.id
+            && (request.is_kept || records.status.get() & ANSWERED != 0);
         is_done.then(|| record.reply.get())
     }
 
-    /// Runs `work` as one transaction. With the index of a `client`, its record is kept until that
-    /// client's next.
+    /// Runs `work` as one transaction.
     #[inline(always)]
-    pub fn run(
-        self,
-        request: RequestId,
-        client: Option<u8>,
-        work: impl FnOnce() -> Message,
-    ) -> Message {
-        let (records, keep_at) = (records(), client.unwrap_or(u8::MAX));
+    pub fn run(self, request: Request, work: impl FnOnce() -> Message) -> Message {
+        let records = records();
+        let keep_at = if request.is_kept {
+            request.client.index()
+        } else {
+            u8::MAX
+        };
         publish(&records.status, 0);
-        records.latest.request.set(request);
+        publish(&records.latest.request, request.id);
+        records.message.set(request.message);
+        records.client.set(request.client);
         records.keep_at.set(keep_at);
         let reply = work();
         records.latest.reply.set(reply);
@@ -148,9 +163,16 @@ impl Store {
         records.journal.clear();
     }
 
-    /// The request that the last server died in, unless another has been run since.
-    pub fn unfinished() -> Option<RequestId> {
+    /// The request that the last server died in, if its calls to others oblige this one to finish.
+    pub fn unfinished() -> Option<Request> {
         let records = records();
-        (records.status.get() & ANSWERED == 0).then(|| records.latest.request.get())
+        let id = records.latest.request.get();
+        let is_open = records.status.get() & ANSWERED == 0 && records.journal.obliges(id);
+        is_open.then(|| Request {
+            id,
+            client: records.client.get(),
+            message: records.message.get(),
+            is_kept: records.keep_at.get() != u8::MAX,
+        })
     }
 }

@@ -8,9 +8,10 @@ use pome_abi::Endpoint;
 use pome_protocols::role_pages::MAX_CLIENTS;
 use pome_rt::sys;
 
-use super::Phase;
 use super::recovery::Remedy;
+use super::{Health, Phase};
 use crate::devices::log::task_page;
+use crate::loader::Executable;
 use crate::{Init, find};
 
 /// Why a server's task is being ended.
@@ -44,6 +45,7 @@ impl Init {
             Death::Exited(why) if why.is_empty() => ("exited".into(), !was_ready),
             Death::Exited(why) => (format!("gave up: {why}"), !was_ready),
         };
+        self.role(role).pages.directory.has_crashed.set(1);
 
         if let Some((asker, previous)) = self.health(role).swap.take() {
             let kept = previous.as_ref().map_or("nothing", |kept| kept.name());
@@ -72,11 +74,17 @@ impl Init {
         }
 
         let mut trusted = default.iter().chain(&fallback);
-        let is_default = trusted.any(|trusted| Rc::ptr_eq(trusted, &driver));
-        let history = &mut self.health(role).history;
+        // There is no going back to a version that its clients would not understand.
+        let is_stuck =
+            |older: &Executable| !older.program.version.agrees_with(driver.program.version);
+        let is_default = trusted.any(|trusted| Rc::ptr_eq(trusted, &driver) || is_stuck(trusted));
+        let Health {
+            history, watchdog, ..
+        } = self.health(role);
         // A service that dies before it gets to any call is no more use than one that cannot start.
         let has_worked = was_ready && (!is_service || history.last_call.is_some());
-        let (remedy, wait) = history.remedy(sys::now(), is_default, has_worked);
+        let (remedy, wait) =
+            history.remedy(sys::now(), watchdog.patience(), is_default, has_worked);
         let died = format!("{name} died {} times in a row", history.deaths_in_a_row);
         self.health(role).restarts += 1;
         log::warn!("{name} {what}");

@@ -114,6 +114,7 @@ impl Supervised {
         if self.pages.is_service {
             // Wakes, ends and interrupts may all have been lost with the last server.
             self.pages.wake_clients();
+            self.pages.directory.has_crashed.set(0);
             let irqs = driver.program.irqs().map(Notifications::irq);
             server.notify(irqs.fold(Notifications::signal(1), |all, irq| all | irq));
         }

@@ -46,14 +46,16 @@ impl History {
         }
     }
 
-    /// Records a death, and returns the remedy and how long to wait first.
+    /// Records a death, and returns the remedy and how long to wait first. `patience` is how long
+    /// the watchdog may have taken to find it.
     pub fn remedy(
         &mut self,
         now: KernelTime,
+        patience: Duration,
         is_default: bool,
         was_ready: bool,
     ) -> (Remedy, Duration) {
-        if now > core::mem::replace(&mut self.last_death, now) + FORGIVEN_AFTER {
+        if now > core::mem::replace(&mut self.last_death, now) + patience + FORGIVEN_AFTER {
             self.deaths_in_a_row = 0;
         }
         self.deaths_in_a_row += 1;

@@ -44,6 +44,15 @@ impl Watchdog {
         self.limit.is_zero()
     }
 
+    /// How long it waits before it ends a server.
+    pub fn patience(&self) -> Duration {
+        if self.is_off() {
+            MOST_TO_START
+        } else {
+            self.limit
+        }
+    }
+
     /// Called each round for a server that is ready. If it is waiting, that is for `awaited`.
     pub fn judge(&mut self, report: &TaskReport, awaited: u64) -> Verdict {
         let is_receiving = report.state() == TaskState::Receiving;
@@ -71,12 +80,7 @@ impl Watchdog {
         let is_asleep = matches!(report.state(), TaskState::Waiting | TaskState::Receiving);
         self.rounds_asleep += u32::from(is_asleep);
         let used = TaskReport::TICK * report.ticks as u32 + ROUND * self.rounds_asleep;
-        let limit = if self.is_off() {
-            MOST_TO_START
-        } else {
-            self.limit
-        };
-        match limit.clamp(LEAST_TO_START, MOST_TO_START) {
+        match self.patience().clamp(LEAST_TO_START, MOST_TO_START) {
             limit if used < limit => Verdict::Busy,
             LEAST_TO_START => Verdict::Hung("did not become ready within a second"),
             _ => Verdict::Hung("did not become ready in time"),

@@ -34,6 +34,7 @@ fn main() -> Result {
             "withdrew; left={}",
             teller::connect()?.withdraw(number()? as u8)?
         ),
+        "exchange" => teller::connect()?.exchange(number()?)?,
         "work" => teller::connect()?.work(number()?)?,
         "sweep" => sweep::run(words[1])?,
         "child" => sweep::child(words[1])?,

@@ -49,6 +49,12 @@ impl teller::Server for Teller {
         }
     }
 
+    fn exchange(&mut self, client: ClientId, amount: u64) -> Result<(), Error> {
+        self.pay(client, 1)?;
+        ledger::connect()?.take(amount)?;
+        self.pay(client, 1).map(drop)
+    }
+
     fn work(&mut self, _: ClientId, milliseconds: u64) -> Result<(), Error> {
         let end = sys::now() + Duration::from_millis(milliseconds);
         while sys::now() < end {}
