@@ -92,7 +92,7 @@ impl Kernel {
     }
 
     fn fail(&mut self, caller: Place, error: Error) {
-        self.tasks[caller].registers.rax = error as u64;
+        self.tasks[caller].registers.fail(error);
         self.scheduler.unblock(&mut self.tasks, caller);
     }
 

@@ -6,7 +6,7 @@ use crate::{Place, Tasks};
 pub struct Queue {
     pub first: Option<Place>,
     /// Means nothing while the queue is empty.
-    last: Place,
+    pub last: Place,
 }
 
 impl Queue {

@@ -16,7 +16,7 @@ pub struct Scheduler {
     /// Bit `p` says that a task of priority `p` waits for the CPU, and bit `32 + p` that the turn
     /// at that priority is over. They share a word so that the fast path tests both at once.
     pub contenders: u64,
-    queues: [Queue; LEVELS],
+    pub queues: [Queue; LEVELS],
 }
 
 const fn level(priority: Priority) -> usize {

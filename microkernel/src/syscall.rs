@@ -52,7 +52,11 @@ impl Machine {
             Some(call) => self.supervise(call, Slot(first)),
             None => Err(Error::UnknownSyscall),
         };
-        self.kernel.tasks[caller].registers.rax = result.err().map_or(0, |error| error as u64);
+        let registers = &mut self.kernel.tasks[caller].registers;
+        match result {
+            Ok(()) => registers.rax = 0,
+            Err(error) => registers.fail(error),
+        }
     }
 
     #[inline(never)]
@@ -60,7 +64,7 @@ impl Machine {
         let (now, before) = (self.timer.now(), self.kernel.time.next_event());
         self.kernel
             .set_alarm(self.kernel.scheduler.current, deadline, now);
-        if self.kernel.time.next_event() < before {
+        if self.kernel.time.next_event() != before {
             self.timer.arm(self.kernel.time.next_event(), now);
         }
     }

@@ -72,6 +72,14 @@ impl Registers {
         rsp: 0,
         ss: 0,
     };
+
+    /// Has a system call return `error`. No sender and no label of a success then look like these,
+    /// so a stub that gets what it hoped for need not test the status as well.
+    pub fn fail(&mut self, error: Error) {
+        self.rax = error as u64;
+        self.rdi = TaskId::NONE.0;
+        self.message.label = u64::MAX;
+    }
 }
 
 /// One thread in its own address space.
@@ -101,8 +109,8 @@ pub struct Task {
     pub page_table: u64,
     /// How many free pages its own `Map` calls must leave to others.
     pub reserved_pages: u64,
-    /// Whether the SSE registers hold this task's values.
-    pub owns_sse: bool,
+    /// Whether it has ever used the SSE registers.
+    pub uses_sse: bool,
     /// If not zero, the instructions left until it is made to fault.
     pub fuse: u64,
     pub calls: u64,
@@ -126,7 +134,7 @@ impl Task {
         alarm: Instant::NEVER,
         page_table: 0,
         reserved_pages: 0,
-        owns_sse: false,
+        uses_sse: false,
         fuse: 0,
         calls: 0,
         receives: 0,

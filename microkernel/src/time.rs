@@ -30,7 +30,7 @@ enum Watch {
 
 pub struct Timekeeper {
     watch: Watch,
-    next_tick: Instant,
+    pub next_tick: Instant,
     next_alarm: Instant,
     /// The tasks that have an alarm set, so that the others cost nothing.
     with_alarm: heapless::Vec<Place, { TaskId::PLACES }>,
@@ -68,6 +68,11 @@ impl Timekeeper {
         }
     }
 
+    /// Makes the timer's next interrupt a tick, whenever that comes. This needs no look at the clock.
+    pub fn tick_soon(&mut self) {
+        self.next_tick = Instant(0);
+    }
+
     pub fn tick_after(&mut self, now: Instant) {
         self.next_tick = Instant((now.0 / TICK_NANOSECONDS + 1) * TICK_NANOSECONDS);
     }
@@ -79,6 +84,10 @@ impl Kernel {
         let task = &mut self.tasks[place];
         task.pending.0 &= !Notifications::ALARM.0;
         task.alarm = deadline;
+        // The timer may be about to be set for this alarm, so the tick needs a time of its own.
+        if self.time.next_tick == Instant(0) {
+            self.time.tick_after(now);
+        }
         if !self.time.with_alarm.contains(&place) {
             self.time
                 .with_alarm

@@ -4,6 +4,8 @@
 #![no_main]
 #![forbid(unsafe_code)]
 
+use core::hint::black_box;
+
 use pome::time;
 use pome_protocols::mirror::{CLIENT, NEWS};
 use pome_protocols::{Error, system};
@@ -43,13 +45,19 @@ fn main() -> utilities::Result {
     Ok(())
 }
 
-/// Sends each reply as the next request, so that the last one vouches for them all.
+/// Sends each reply as the next request, so that the last one vouches for them all. In between it
+/// lies in memory, as a real client's data does.
 fn relay<const WORDS: usize>(
     rounds: u64,
     call: impl Fn([u64; WORDS]) -> Result<[u64; WORDS], Error>,
 ) -> Result<bool, Error> {
     let first = core::array::from_fn(|index| 0x0123_4567_89AB_CDEF_u64.rotate_left(index as u32));
-    Ok((0..rounds).try_fold(first, |words, _| call(words))? == first)
+    let mut words = first;
+    let in_memory = black_box(&mut words);
+    for _ in 0..rounds {
+        *in_memory = call(*in_memory)?;
+    }
+    Ok(words == first)
 }
 
 fn ping_pong(rounds: u64) -> Result<bool, Error> {

@@ -20,17 +20,23 @@ fn main() {
     })
 }
 
+/// Stores the words and loads them again, as a real server would have to.
+#[inline(always)]
+fn through_memory<const WORDS: usize>(words: [u64; WORDS]) -> [u64; WORDS] {
+    core::hint::black_box(words)
+}
+
 impl mirror::Server for Mirror {
     fn empty(&mut self, _: TaskId) -> Result<(), Error> {
         Ok(())
     }
 
     fn half(&mut self, _: TaskId, words: [u64; 4]) -> Result<[u64; 4], Error> {
-        Ok(words)
+        Ok(through_memory(words))
     }
 
     fn full(&mut self, _: TaskId, words: [u64; 8]) -> Result<[u64; 8], Error> {
-        Ok(words)
+        Ok(through_memory(words))
     }
 
     fn subscribe(&mut self, caller: TaskId) -> Result<(), Error> {

@@ -94,37 +94,43 @@ pub fn check(status: u64) -> Result<(), Error> {
     }
 }
 
+/// When one of these fails, the kernel gives no sender and a label of all ones.
 #[inline(always)]
-fn exchange(call: Syscall, slot: Slot, message: Message) -> Result<(TaskId, Message), Error> {
+fn exchange(call: Syscall, slot: Slot, message: Message) -> (u64, TaskId, Message) {
     // SAFETY: passing a message unmaps nothing.
     let (status, sender, message) = unsafe { raw(call as u64, slot.0, message) };
-    check(status).map(|()| (TaskId(sender), message))
+    (status, TaskId(sender), message)
 }
 
 #[inline(always)]
-fn received((sender, message): (TaskId, Message)) -> Received {
+fn received((status, sender, message): (u64, TaskId, Message)) -> Result<Received, Error> {
     match sender {
-        TaskId::NONE => Received::Notified(Notifications(message.label)),
-        caller => Received::Call(caller, message),
+        TaskId::NONE => check(status).map(|()| Received::Notified(Notifications(message.label))),
+        caller => Ok(Received::Call(caller, message)),
     }
 }
 
 /// Sends `request` to the server behind `slot`, and waits for the reply.
 #[inline(always)]
 pub fn call(slot: Slot, request: Message) -> Result<Message, Error> {
-    exchange(Syscall::Call, slot, request).map(|(_, reply)| reply)
+    let (status, _, reply) = exchange(Syscall::Call, slot, request);
+    if reply.label == 0 {
+        return Ok(reply);
+    }
+    core::hint::cold_path();
+    check(status).map(|()| reply)
 }
 
 /// Waits for a call to the endpoint that this task serves, or for any notification.
 #[inline(always)]
 pub fn receive() -> Result<Received, Error> {
-    exchange(Syscall::Receive, Slot::SERVE, Message::default()).map(received)
+    received(exchange(Syscall::Receive, Slot::SERVE, Message::default()))
 }
 
 /// Answers the last call, then waits as [`receive`] does.
 #[inline(always)]
 pub fn reply_receive(reply: Message) -> Result<Received, Error> {
-    exchange(Syscall::ReplyReceive, Slot::SERVE, reply).map(received)
+    received(exchange(Syscall::ReplyReceive, Slot::SERVE, reply))
 }
 
 /// Notifies the server behind `slot`.

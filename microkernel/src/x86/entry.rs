@@ -1,18 +1,15 @@
 //! What the kernel does on each entry, between the assembly that saves one task and the assembly
 //! that loads another.
 
-use core::mem::offset_of;
-
 use pome_abi::backtrace::Backtrace;
-use pome_abi::{Capability, Fault, Irq, Slot, Syscall, TaskId, TaskState};
-use pome_kernel::{EndpointState, Place, Registers, Task};
+use pome_abi::{Fault, Irq, TaskId};
+use pome_kernel::{Place, Registers, Task};
 use x86_64::VirtAddr;
 use x86_64::registers::control::Cr2;
 use x86_64::registers::rflags::RFlags;
 use x86_64::structures::idt::ExceptionVector;
-use x86_64::structures::tss::TaskStateSegment;
 
-use super::{MACHINE, Machine, cpu, memory, pic, trace};
+use super::{Machine, cpu, memory};
 
 /// Vectors below this are the CPU's exceptions.
 pub const FIRST_IRQ_VECTOR: u8 = 32;
@@ -20,62 +17,6 @@ pub const TIMER_VECTOR: u8 = 48;
 /// Older CPUs force its low four bits to one.
 pub const SPURIOUS_VECTOR: u8 = 63;
 pub const VECTORS: usize = 64;
-
-const _: () =
-    assert!(offset_of!(Task, registers) == 0 && size_of::<Registers>().is_multiple_of(16));
-const _: () = assert!(size_of::<Capability>() == 2 && size_of::<EndpointState>() == 4);
-const _: () = assert!(Syscall::Call as u8 == 0 && Syscall::ReplyReceive as u8 == 1);
-
-core::arch::global_asm!(
-    include_str!("fast_path.s"),
-    include_str!("entry.s"),
-    machine = sym MACHINE,
-    tss = sym cpu::TSS,
-    on_interrupt = sym trace::ON_INTERRUPT,
-    on_kernel_exception = sym on_kernel_exception,
-    on_syscall = sym trace::ON_SYSCALL,
-    VECTORS = const VECTORS,
-    FIRST_SECONDARY_VECTOR = const pic::FIRST_SECONDARY_VECTOR,
-    SECONDARY_PIC = const pic::SECONDARY,
-    OCW2_EOI = const pic::OCW2_EOI,
-    REPLY_RECEIVE = const Syscall::ReplyReceive as u8,
-    SLOTS = const Slot::COUNT,
-    CALL_TAG = const Capability::CALL_TAG,
-    SERVE_TAG = const Capability::SERVE_TAG,
-    READY = const TaskState::Ready as u8,
-    RECEIVING = const TaskState::Receiving as u8,
-    AWAITING_REPLY = const TaskState::AwaitingReply as u8,
-    TASK_SIZE = const size_of::<Task>(),
-    REGISTERS_SIZE = const size_of::<Registers>(),
-    RING_0_STACK = const offset_of!(TaskStateSegment, privilege_stack_table),
-    TASKS = const offset_of!(Machine, kernel.tasks),
-    CURRENT = const offset_of!(Machine, kernel.scheduler.current),
-    CONTENDERS = const offset_of!(Machine, kernel.scheduler.contenders),
-    ENDPOINT_SERVER = const ENDPOINTS + offset_of!(EndpointState, server),
-    ENDPOINT_FIRST_CALLER = const ENDPOINTS + offset_of!(EndpointState, callers.first),
-    MESSAGE = const offset_of!(Registers, message),
-    RAX = const offset_of!(Registers, rax),
-    RBX = const offset_of!(Registers, rbx),
-    RBP = const offset_of!(Registers, rbp),
-    RDI = const offset_of!(Registers, rdi),
-    RIP = const offset_of!(Registers, rip),
-    RSP = const offset_of!(Registers, rsp),
-    RFLAGS = const offset_of!(Registers, rflags),
-    ID = const offset_of!(Task, id),
-    STATE = const offset_of!(Task, state),
-    PRIORITY = const offset_of!(Task, priority),
-    YIELDS_TO = const offset_of!(Task, yields_to),
-    CAPABILITIES = const offset_of!(Task, capabilities),
-    CALLER = const offset_of!(Task, caller),
-    CALLEE = const offset_of!(Task, callee),
-    PENDING = const offset_of!(Task, pending),
-    PAGE_TABLE = const offset_of!(Task, page_table),
-    OWNS_SSE = const offset_of!(Task, owns_sse),
-    CALLS = const offset_of!(Task, calls),
-    RECEIVES = const offset_of!(Task, receives),
-);
-
-const ENDPOINTS: usize = offset_of!(Machine, kernel.endpoints);
 
 unsafe extern "C" {
     static INTERRUPT_STUBS: [[u8; 16]; VECTORS];
@@ -115,7 +56,8 @@ pub fn prepare_idle(idle: &mut Task) {
 }
 
 pub fn leave_boot(machine: &mut Machine) -> ! {
-    machine.start_ticking();
+    machine.kernel.time.tick_soon();
+    machine.timer.fire_within_a_tick();
     let registers = machine.leave();
     // SAFETY: `leave` has readied the CPU for these registers, and the stack is given up.
     unsafe { core::arch::asm!("jmp {}", sym leave_kernel, in("rax") registers, options(noreturn)) }
@@ -129,7 +71,7 @@ pub extern "C" fn on_syscall() -> *const Registers {
     machine.leave()
 }
 
-extern "C" fn on_kernel_exception(saved: &Registers) -> ! {
+pub extern "C" fn on_kernel_exception(saved: &Registers) -> ! {
     panic!("exception in the kernel: {:x?}", describe(saved))
 }
 
@@ -147,7 +89,8 @@ pub extern "C" fn on_interrupt(saved: *const Registers) -> *const Registers {
         machine.timer_expired();
     }
     if !machine.kernel.time.is_ticking() && machine.kernel.scheduler.contenders != 0 {
-        machine.start_ticking();
+        machine.kernel.time.tick_soon();
+        machine.timer.fire_within_a_tick();
     }
     machine.leave()
 }
@@ -171,7 +114,8 @@ impl Machine {
         let place = self.kernel.scheduler.current;
         let task = self.kernel.current();
         if vector == ExceptionVector::DeviceNotAvailable as u8 {
-            self.sse.hand_to(&mut self.kernel.tasks, place);
+            task.uses_sse = true;
+            self.sse.load(place);
         } else if vector == ExceptionVector::Debug as u8 && task.fuse > 1 {
             task.fuse -= 1;
         } else {
@@ -189,13 +133,9 @@ impl Machine {
         self.timer.acknowledge();
         let now = self.timer.now();
         self.kernel.advance(now);
-        self.timer.arm(self.kernel.time.next_event(), now);
-    }
-
-    #[inline]
-    fn start_ticking(&mut self) {
-        let now = self.timer.now();
-        self.kernel.time.tick_after(now);
+        if !self.kernel.time.is_ticking() && self.kernel.scheduler.contenders != 0 {
+            self.kernel.time.tick_after(now);
+        }
         self.timer.arm(self.kernel.time.next_event(), now);
     }
 
@@ -209,8 +149,8 @@ impl Machine {
         if next != previous {
             // SAFETY: the CPU reads this only on an interrupt, and they are off.
             unsafe { cpu::TSS.0.privilege_stack_table[0] = end_of_registers(task) };
-            if task.owns_sse || self.kernel.tasks[previous].owns_sse {
-                super::sse::set_usable(task.owns_sse);
+            if task.uses_sse || self.kernel.tasks[previous].uses_sse {
+                self.sse.switch(&self.kernel.tasks, previous, next);
             }
             // The idle task keeps the last address space, which is likely to be needed next.
             if next == Place::IDLE {

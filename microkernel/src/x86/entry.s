@@ -1,7 +1,23 @@
-# The ways into the kernel and the way out, but for the fast path.
+# The ways into the kernel and the way out, but for the fast paths.
 #
 # The TSS's ring-0 stack pointer points at the end of the current task's `Registers`, so an
 # interrupt saves the task right where it belongs. Only then does the kernel take its own stack.
+
+.macro save_registers
+    .irp register, r11, rcx, rbp, rbx, rax, rdi, r15, r14, r13, r12, r10, r9, r8, rdx, rsi
+    push \register
+    .endr
+.endm
+
+# Runs the task whose `Registers` rsp points at.
+.macro restore_registers
+    clear_data_segments
+    .irp register, rsi, rdx, r8, r9, r10, r12, r13, r14, r15, rdi, rax, rbx, rbp, rcx, r11
+    pop \register
+    .endr
+    add rsp, 16                         # the vector and the error code
+    iretq
+.endm
 
 .text
 
@@ -30,6 +46,8 @@ INTERRUPT_STUBS:
             jmp kernel_exception        # a double fault is never a task's doing
         .elseif vector < 32
             jmp exception_entry
+        .elseif vector < {FIRST_IRQ_VECTOR} + 16
+            jmp fast_irq
         .else
             jmp interrupt_entry
         .endif
@@ -37,26 +55,22 @@ INTERRUPT_STUBS:
     .set vector, vector + 1
 .endr
 
-.macro save_registers
-    .irp register, r11, rcx, rbp, rbx, rax, rdi, r15, r14, r13, r12, r10, r9, r8, rdx, rsi
-    push \register
-    .endr
-    mov rdi, rsp
-.endm
-
 exception_entry:
     test byte ptr [rsp + 24], 3         # the ring, in cs
     jnz interrupt_entry
 # The kernel's own exception leaves its frames for the backtrace, and works at the stack's far end.
 kernel_exception:
     save_registers
+    mov rdi, rsp
     mov rsp, offset KERNEL_STACK_GUARD + 3 * 4096
-    push [rdi + {RIP}]                  # as if the faulting instruction had been a call
+    push [rdi + {RIP} - ({MESSAGE})]    # as if the faulting instruction had been a call
     inc qword ptr [rsp]
     jmp {on_kernel_exception}
 
 interrupt_entry:
     save_registers
+handle_interrupt:
+    mov rdi, rsp
     mov rsp, offset KERNEL_STACK_TOP
     push 0
     popfq                               # the task may have set DF, or AC, which suspends SMAP
@@ -79,12 +93,7 @@ slow_path_message_saved:
 .global leave_kernel
 leave_kernel:
     mov rsp, rax
-    clear_data_segments
-    .irp register, rsi, rdx, r8, r9, r10, r12, r13, r14, r15, rdi, rax, rbx, rbp, rcx, r11
-    pop \register
-    .endr
-    add rsp, 16                         # the vector and the error code
-    iretq
+    restore_registers
 
 .global idle_loop
 idle_loop:

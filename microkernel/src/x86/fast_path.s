@@ -6,12 +6,13 @@
 #
 #   rax  the system call       rsp  the current task      rcx  the endpoint
 #   rdi  the slot              rbp  the other task        rbx  the other task's place
+#
+# A pointer to a task points at the end of its saved registers, as the one in the TSS does.
 
 # Points rsp at the current task, and saves its rip, rflags, rsp, rbx and rbp.
 .macro enter_from_syscall
     mov [rip + user_stack], rsp
     mov rsp, [rip + {tss} + {RING_0_STACK}]
-    sub rsp, {REGISTERS_SIZE}
     mov [rsp + {RIP}], rcx
     mov [rsp + {RFLAGS}], r11
     mov [rsp + {RBX}], rbx
@@ -36,31 +37,89 @@
     .endr
 .endm
 
+# Returns from the system call of `task`, with the status 0.
+.macro return_to, task
+    clear_data_segments                 # and rax, the status, with them
+    mov rcx, [\task + {RIP}]            # canonical, as it follows a `syscall` below USER_END
+    mov r11, [\task + {RFLAGS}]
+    mov rbx, [\task + {RBX}]
+    .ifc \task, rsp
+    mov rbp, [rsp + {RBP}]
+    mov rsp, [rsp + {RSP}]
+    .else
+    mov rsp, [rbp + {RSP}]
+    mov rbp, [rbp + {RBP}]
+    .endif
+    sysretq
+.endm
+
+# Place 0 is a task that is never ready or receiving, so "no task" needs no test of its own.
 .macro find_other_task
     imul ebp, ebx, {TASK_SIZE}
     add rbp, offset {machine} + {TASKS}
 .endm
 
-.macro unless_sse_is_free_go_to, slow
-    mov r11b, [rsp + {OWNS_SSE}]
-    or r11b, [rbp + {OWNS_SSE}]
-    jnz \slow
+# Goes to `slow` unless the other task is receiving, and outranks the current one.
+.macro require_idle_superior, slow
+    cmp byte ptr [rbp + {STATE}], {RECEIVING}
+    jne \slow                           # it is busy, or there is none
+    mov r11b, [rsp + {PRIORITY}]
+    cmp r11b, [rbp + {PRIORITY}]
+    jae \slow                           # it is not above the current task
 .endm
 
-.macro switch_to_other_task
+# Finds the server behind the slot in rdi, or goes to `slow` if it cannot run at once.
+.macro find_idle_server, slow
+    cmp rdi, {SLOTS}
+    jae \slow                           # no such slot
+    cmp byte ptr [rsp + rdi * 2 + {CAPABILITIES}], {CALL_TAG}
+    jne \slow                           # no right to call
+    movzx ecx, byte ptr [rsp + rdi * 2 + {CAPABILITIES} + 1]
+    movzx ebx, byte ptr [rcx * 4 + {machine} + {ENDPOINT_SERVER}]
+    find_other_task
+    require_idle_superior \slow
+.endm
+
+.macro require_nothing_to_receive
+    movzx ecx, byte ptr [rsp + {SERVE_CAPABILITY} + 1]
+    movzx ecx, byte ptr [rcx * 4 + {machine} + {ENDPOINT_FIRST_CALLER}]
+    or rcx, [rsp + {PENDING}]
+    jnz slow_path                       # a caller or a notification is waiting
+.endm
+
+# As `Sse::switch`.
+.macro switch_sse
+    mov al, [rsp + {USES_SSE}]
+    or al, [rbp + {USES_SSE}]
+    jz 9f
+    cmp byte ptr [rsp + {USES_SSE}], 0
+    je 7f
+    fxsave64 [rsp + {SSE_AREA}]
+7:  cmp byte ptr [rbp + {USES_SSE}], 0
+    jne 8f
+    mov rax, cr0
+    or rax, {TASK_SWITCHED}
+    mov cr0, rax
+    jmp 9f
+8:  clts
+    fninit
+    fxrstor64 [rbp + {SSE_AREA}]
+9:
+.endm
+
+# All of a switch but the address space and the general registers.
+.macro make_other_task_current
     mov [rip + {machine} + {CURRENT}], bl
     mov byte ptr [rbp + {STATE}], {READY}
-    lea rcx, [rbp + {REGISTERS_SIZE}]
-    mov [rip + {tss} + {RING_0_STACK}], rcx
+    mov [rip + {tss} + {RING_0_STACK}], rbp
+    switch_sse
+.endm
+
+.macro pass_message_to_other_task
+    make_other_task_current
     mov rcx, [rbp + {PAGE_TABLE}]
     mov cr3, rcx
-    clear_data_segments                 # and rax, the status, with them
-    mov rcx, [rbp + {RIP}]              # canonical, as it follows a `syscall` below USER_END
-    mov r11, [rbp + {RFLAGS}]
-    mov rsp, [rbp + {RSP}]
-    mov rbx, [rbp + {RBX}]
-    mov rbp, [rbp + {RBP}]
-    sysretq
+    return_to rbp
 .endm
 
 .lcomm user_stack, 8
@@ -70,52 +129,34 @@
 syscall_entry:
     enter_from_syscall
     cmp rax, {REPLY_RECEIVE}
-    ja slow_path                        # another system call
+    ja other_system_call
     je fast_reply
 
 fast_call:
     save_message                        # for a retry, should the server die of it
-    cmp rdi, {SLOTS}
-    jae slow_path_message_saved         # no such slot
-    cmp byte ptr [rsp + rdi * 2 + {CAPABILITIES}], {CALL_TAG}
-    jne slow_path_message_saved         # no right to call
-    movzx ecx, byte ptr [rsp + rdi * 2 + {CAPABILITIES} + 1]
-    movzx ebx, byte ptr [rcx * 4 + {machine} + {ENDPOINT_SERVER}]
-    find_other_task
-    cmp byte ptr [rbp + {STATE}], {RECEIVING}
-    jne slow_path_message_saved         # the server is busy, or there is none
-    mov r11b, [rsp + {PRIORITY}]
-    cmp r11b, [rbp + {PRIORITY}]
-    jae slow_path_message_saved         # the call does not go upward
-    unless_sse_is_free_go_to slow_path_message_saved
+    find_idle_server slow_path_message_saved
 
     mov byte ptr [rsp + {STATE}], {AWAITING_REPLY}
     mov [rsp + {CALLEE}], cl
     inc qword ptr [rsp + {CALLS}]
     mov rdi, [rsp + {ID}]               # tells the server who calls
     mov [rbp + {CALLER}], dil           # an id's low byte is its place
-    switch_to_other_task
+    pass_message_to_other_task
 
 fast_reply:
-    cmp rdi, {SLOTS}
-    jae slow_path                       # no such slot
-    cmp byte ptr [rsp + rdi * 2 + {CAPABILITIES}], {SERVE_TAG}
-    jne slow_path                       # no right to serve
-    movzx ecx, byte ptr [rsp + rdi * 2 + {CAPABILITIES} + 1]
-    movzx ecx, byte ptr [rcx * 4 + {machine} + {ENDPOINT_FIRST_CALLER}]
-    or rcx, [rsp + {PENDING}]
-    jnz slow_path                       # the server has a caller or a notification waiting
+    cmp rdi, {SERVE_SLOT}
+    jne slow_path                       # no other slot can hold the right to serve
     movzx ebx, byte ptr [rsp + {CALLER}]
     test ebx, ebx
-    jz slow_path                        # nobody is owed a reply
+    jz slow_path                        # nobody is owed a reply, as is so for all but servers
+    require_nothing_to_receive
     find_other_task
     mov r11, [rip + {machine} + {CONTENDERS}]
     test [rbp + {YIELDS_TO}], r11
     jnz slow_path                       # some other task should run first
-    unless_sse_is_free_go_to slow_path
 
     mov byte ptr [rsp + {STATE}], {RECEIVING}
     mov byte ptr [rsp + {CALLER}], 0
     inc qword ptr [rsp + {RECEIVES}]
     xor edi, edi
-    switch_to_other_task
+    pass_message_to_other_task

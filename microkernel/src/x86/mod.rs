@@ -1,5 +1,6 @@
 //! The machine. All of the kernel's `unsafe` is in this folder.
 
+mod assembly;
 mod boot;
 mod cpu;
 mod entry;

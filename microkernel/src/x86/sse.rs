@@ -1,7 +1,7 @@
-//! The x87 and SSE registers, switched only when a second task wants them.
+//! The x87 and SSE registers, which are switched only for tasks that use them.
 //!
-//! They hold one task's values at a time. While any other task runs, CR0.TS is set, and its first
-//! use of them traps here. A task that never uses them never pays.
+//! While any other task runs, CR0.TS is set, and its first use of them traps here. From then on it
+//! has them saved and loaded at each switch. A task that never uses them never pays.
 
 use core::arch::asm;
 
@@ -12,7 +12,7 @@ use x86_64::registers::control::{Cr0, Cr0Flags};
 /// What `fxsave` writes.
 #[derive(Clone, Copy)]
 #[repr(C, align(16))]
-struct SaveArea {
+pub struct SaveArea {
     fcw: u16,
     x87_status: [u8; 22],
     mxcsr: u32,
@@ -30,12 +30,11 @@ impl SaveArea {
 }
 
 pub struct Sse {
-    owner: Option<Place>,
-    saved: [SaveArea; TaskId::PLACES],
+    /// By place.
+    pub saved: [SaveArea; TaskId::PLACES],
 }
 
-#[inline(never)]
-pub fn set_usable(usable: bool) {
+fn set_usable(usable: bool) {
     // SAFETY: the kernel itself uses no floating point.
     unsafe { Cr0::update(|flags| flags.set(Cr0Flags::TASK_SWITCHED, !usable)) };
 }
@@ -43,7 +42,6 @@ pub fn set_usable(usable: bool) {
 impl Sse {
     pub const fn new() -> Self {
         Self {
-            owner: None,
             saved: [SaveArea::INITIAL; _],
         }
     }
@@ -52,15 +50,21 @@ impl Sse {
         &mut self.saved[usize::from(task.number())]
     }
 
-    /// Gives the registers to the current task.
-    pub fn hand_to(&mut self, tasks: &mut Tasks, task: Place) {
-        set_usable(true);
-        if let Some(previous) = self.owner.replace(task) {
-            tasks[previous].owns_sse = false;
+    #[inline(never)]
+    pub fn switch(&mut self, tasks: &Tasks, from: Place, to: Place) {
+        if tasks[from].uses_sse {
             // SAFETY: the area has the size and alignment that the instruction needs.
-            unsafe { asm!("fxsave64 [{}]", in(reg) self.area(previous), options(nostack)) };
+            unsafe { asm!("fxsave64 [{}]", in(reg) self.area(from), options(nostack)) };
         }
-        tasks[task].owns_sse = true;
+        if tasks[to].uses_sse {
+            self.load(to);
+        } else {
+            set_usable(false);
+        }
+    }
+
+    pub fn load(&mut self, task: Place) {
+        set_usable(true);
         // SAFETY: as above, and it holds what `fxsave` wrote or a valid initial state. `fninit`
         // clears the last-instruction pointers, which some CPUs do not restore.
         unsafe { asm!("fninit", "fxrstor64 [{}]", in(reg) self.area(task), options(nostack)) };
@@ -68,7 +72,6 @@ impl Sse {
 
     /// Leaves nothing of a destroyed task for the next one in its place.
     pub fn forget(&mut self, task: Place) {
-        self.owner.take_if(|owner| *owner == task);
         *self.area(task) = SaveArea::INITIAL;
     }
 }

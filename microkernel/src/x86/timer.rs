@@ -4,13 +4,14 @@
 
 use core::arch::x86_64::_rdtsc;
 
+use pome_abi::TaskReport;
 use pome_kernel::Instant;
 use x86_64::instructions::port::Port;
 
 use super::entry::{SPURIOUS_VECTOR, TIMER_VECTOR};
 
 #[derive(Clone, Copy)]
-enum Apic {
+pub enum Apic {
     EndOfInterrupt = 0xB0,
     SpuriousVector = 0xF0,
     LvtTimer = 0x320,
@@ -25,8 +26,10 @@ const DELIVER_EXTINT: u32 = 0b111 << 8;
 const DIVIDE_BY_1: u32 = 0b1011;
 
 impl Apic {
+    pub const BASE: u64 = super::PHYSICAL_WINDOW + 0xFEE0_0000;
+
     fn address(self) -> *mut u32 {
-        super::physical(0xFEE0_0000 + self as u64)
+        (Self::BASE + self as u64) as *mut u32
     }
 
     fn read(self) -> u32 {
@@ -63,6 +66,7 @@ pub struct Timer {
     tsc_at_boot: u64,
     nanoseconds_per_cycle: Ratio,
     counts_per_nanosecond: Ratio,
+    pub counts_per_tick: u32,
 }
 
 impl Timer {
@@ -70,6 +74,7 @@ impl Timer {
         tsc_at_boot: 0,
         nanoseconds_per_cycle: Ratio(0),
         counts_per_nanosecond: Ratio(0),
+        counts_per_tick: 0,
     };
 
     pub fn calibrate() -> Self {
@@ -83,10 +88,12 @@ impl Timer {
         let (start, end) = samples.expect("Pome needs a PIT");
         assert!(start.apic > end.apic, "Pome needs a local APIC");
         let nanoseconds = u64::from(start.pit - end.pit) * 1_000_000_000 / PIT_HERTZ;
+        let counts_per_nanosecond = Ratio::new((start.apic - end.apic).into(), nanoseconds);
         Self {
             tsc_at_boot,
             nanoseconds_per_cycle: Ratio::new(nanoseconds, end.tsc - start.tsc),
-            counts_per_nanosecond: Ratio::new((start.apic - end.apic).into(), nanoseconds),
+            counts_per_nanosecond,
+            counts_per_tick: counts_per_nanosecond.of(TaskReport::TICK.as_nanos() as u64) as u32,
         }
     }
 
@@ -104,6 +111,12 @@ impl Timer {
             .of(wait)
             .clamp(1, u32::MAX.into());
         Apic::InitialCount.write(count as u32);
+    }
+
+    /// Brings the next interrupt forward by whole ticks, until it is less than one away. Where it
+    /// then falls has nothing to do with when this was called, so short bursts are sampled fairly.
+    pub fn fire_within_a_tick(&self) {
+        Apic::InitialCount.write(Apic::CurrentCount.read() % self.counts_per_tick + 1);
     }
 
     pub fn acknowledge(&self) {

@@ -1,6 +1,6 @@
 //! Records what each entry to the kernel did, by looking at the tasks before and after it.
 //!
-//! The rest of the kernel does not test whether tracing is on. Turning it on points `syscall` past
+//! Only the fast path of interrupts tests whether tracing is on. Turning it on points `syscall` past
 //! the fast path, and puts the two handlers here in front of the usual ones.
 
 use pome_abi::trace::{self, Buffer, Event, Kind};
@@ -17,6 +17,8 @@ type Exit = *const Registers;
 /// What the assembly calls.
 pub static mut ON_SYSCALL: extern "C" fn() -> Exit = entry::on_syscall;
 pub static mut ON_INTERRUPT: extern "C" fn(*const Registers) -> Exit = entry::on_interrupt;
+/// Keeps interrupts off their fast path.
+pub static mut IS_TRACING: bool = false;
 
 unsafe extern "C" {
     fn slow_syscall_entry();
@@ -24,8 +26,9 @@ unsafe extern "C" {
 
 impl Machine {
     pub fn set_tracing(&mut self, on: bool) {
-        // SAFETY: only the assembly reads the two, and it is not running.
+        // SAFETY: only the assembly reads the three, and it is not running.
         unsafe {
+            IS_TRACING = on;
             if on {
                 (ON_SYSCALL, ON_INTERRUPT) = (on_syscall, on_interrupt);
                 LStar::write(VirtAddr::from_ptr(slow_syscall_entry as *const ()));

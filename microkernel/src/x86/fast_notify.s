@@ -1,0 +1,175 @@
+# The common cases of notifications: an interrupt or a Signal that starts a server, the Wake that
+# it answers with, the Receive that gives the CPU back, and the Wait that collects the wake.
+#
+# As in `fast_path.s`, each is a list of reasons to take the slow path, and the registers have the
+# same uses. `notify.rs` and `scheduler.rs` define what the result must be.
+
+.macro require_right_to_serve
+    cmp rdi, {SERVE_SLOT}
+    jne slow_path                       # no other slot can hold it
+    cmp byte ptr [rsp + {SERVE_CAPABILITY}], {SERVE_TAG}
+    jne slow_path                       # the slot is empty
+.endm
+
+# Leaves the current task so that it finds its system call successful when it next runs.
+.macro suspend_system_call
+    save_message
+    mov [rsp + {RDI}], rdi
+    mov qword ptr [rsp + {RAX}], 0
+.endm
+
+# Makes the notifications in `bits` the result of the other task's Receive or Wait.
+.macro deliver, bits
+    mov qword ptr [rbp + {RAX}], 0
+    mov qword ptr [rbp + {RDI}], 0
+    mov [rbp + {MESSAGE}], \bits
+.endm
+
+.text
+other_system_call:
+    cmp rax, {WAIT}
+    ja slow_path
+    je fast_wait
+    cmp rax, {SIGNAL}
+    ja fast_wake
+    jb fast_receive
+
+fast_signal:
+    cmp rsi, 0xFFFF
+    ja slow_path                        # too many bits
+    find_idle_server slow_path
+
+    suspend_system_call
+    shl rsi, {FIRST_SIGNAL_BIT}
+
+# The other task gets the notifications in rsi, and the CPU. The current one is first in its queue.
+preempt:
+    deliver rsi
+    movzx ecx, byte ptr [rsp + {PRIORITY}]
+    bts [rip + {machine} + {CONTENDERS}], rcx
+    mov al, [rip + {machine} + {CURRENT}]
+    mov dl, [rcx * 2 + {machine} + {QUEUE_FIRST}]
+    mov [rcx * 2 + {machine} + {QUEUE_FIRST}], al
+    mov [rsp + {NEXT}], dl
+    test dl, dl
+    jnz resume_other_task
+    mov [rcx * 2 + {machine} + {QUEUE_LAST}], al
+
+resume_other_task:
+    make_other_task_current
+    mov rax, cr3
+    mov rcx, [rbp + {PAGE_TABLE}]
+    cmp rax, rcx
+    je 1f                               # the idle task has kept this address space
+    mov cr3, rcx
+1:  lea rsp, [rbp + {MESSAGE}]
+    restore_registers
+
+# The entry stub has pushed the vector.
+fast_irq:
+    save_registers
+    sub rsp, {MESSAGE}
+    cmp byte ptr [rip + {is_tracing}], 0
+    jne slow_irq
+    mov ecx, [rsp + {VECTOR}]
+    movzx ebx, byte ptr [rcx + {machine} + {IRQ_OWNERS} - {FIRST_IRQ_VECTOR}]
+    find_other_task
+    require_idle_superior slow_irq
+
+    mov esi, 1
+    add ecx, {FIRST_IRQ_BIT} - {FIRST_IRQ_VECTOR}
+    shl rsi, cl
+    cmp qword ptr [rip + {machine} + {NEXT_TICK}], {NEVER}
+    jne preempt
+    # The tick has stopped. This starts it, as `Timer::fire_within_a_tick`.
+    mov qword ptr [rip + {machine} + {NEXT_TICK}], 0
+    movabs rdi, {APIC}
+    mov eax, [rdi + {APIC_CURRENT_COUNT}]
+    xor edx, edx
+    div dword ptr [rip + {machine} + {COUNTS_PER_TICK}]
+    inc edx
+    mov [rdi + {APIC_INITIAL_COUNT}], edx
+    jmp preempt
+
+slow_irq:
+    add rsp, {MESSAGE}
+    jmp handle_interrupt
+
+fast_receive:
+    require_right_to_serve
+    cmp byte ptr [rsp + {CALLER}], 0
+    jne slow_path                       # a reply is owed
+    require_nothing_to_receive
+    bsr ecx, dword ptr [rip + {machine} + {CONTENDERS}]
+    test ecx, ecx
+    jz slow_path                        # only the idle task is ready
+    bt dword ptr [rip + {machine} + {CONTENDERS} + 4], ecx
+    jc slow_path                        # the turn at the highest priority is over
+
+    suspend_system_call
+    mov byte ptr [rsp + {STATE}], {RECEIVING}
+    inc qword ptr [rsp + {RECEIVES}]
+    movzx ebx, byte ptr [rcx * 2 + {machine} + {QUEUE_FIRST}]
+    find_other_task
+    mov al, [rbp + {NEXT}]
+    mov [rcx * 2 + {machine} + {QUEUE_FIRST}], al
+    test al, al
+    jnz resume_other_task
+    btr [rip + {machine} + {CONTENDERS}], rcx
+    jmp resume_other_task
+
+# rsi is the client's id, and rdx its slot.
+fast_wake:
+    require_right_to_serve
+    movzx ebx, sil
+    find_other_task
+    cmp rsi, [rbp + {ID}]
+    jne slow_path                       # no such task
+    cmp rdx, {SLOTS}
+    jae slow_path                       # no such slot
+    movzx ecx, word ptr [rsp + {SERVE_CAPABILITY}]
+    mov cl, {CALL_TAG}
+    cmp cx, [rbp + rdx * 2 + {CAPABILITIES}]
+    jne slow_path                       # that slot is not for calling this server
+    cmp byte ptr [rbp + {STATE}], {WAITING}
+    je wake_sleeper
+    cmp byte ptr [rbp + {STATE}], {RECEIVING}
+    je slow_path                        # the client is a server
+
+    bts [rbp + {PENDING}], rdx
+    return_to rsp
+
+wake_sleeper:
+    bt [rbp + {AWAITED}], rdx
+    jnc slow_path                       # it waits for something else
+    movzx ecx, byte ptr [rbp + {PRIORITY}]
+    cmp cl, [rsp + {PRIORITY}]
+    jae slow_path                       # it may have to run first
+
+    xor eax, eax
+    bts rax, rdx
+    deliver rax
+    mov byte ptr [rbp + {STATE}], {READY}
+    mov byte ptr [rbp + {NEXT}], 0
+    movzx eax, byte ptr [rcx * 2 + {machine} + {QUEUE_LAST}]
+    mov [rcx * 2 + {machine} + {QUEUE_LAST}], bl
+    bts [rip + {machine} + {CONTENDERS}], rcx
+    jc 1f
+    mov [rcx * 2 + {machine} + {QUEUE_FIRST}], bl
+    return_to rsp
+1:  imul eax, eax, {TASK_SIZE}          # the queue was not empty
+    mov [rax + {machine} + {TASKS} + {NEXT}], bl
+    return_to rsp
+
+# rdi is the mask, and rsi says whether to block.
+fast_wait:
+    mov rcx, [rsp + {PENDING}]
+    and rcx, rdi
+    jnz 1f
+    test rsi, rsi
+    jnz slow_path                       # it must block
+    return_to rsp
+1:  xor [rsp + {PENDING}], rcx
+    mov rsi, rcx
+    xor edi, edi
+    return_to rsp
