@@ -159,7 +159,11 @@ impl Build {
                 workspace.binary(name).is_none(),
                 "the checkout has a program called {name}; rename the folder"
             );
-            fs::copy(folder.compile(&kit, &[])?, executables.join(name))?;
+            let alone = visitor.as_slice();
+            fs::copy(
+                &Folder::compile(alone, alone, &kit)?[0],
+                executables.join(name),
+            )?;
         }
         Ok(Self {
             executables,

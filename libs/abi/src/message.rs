@@ -36,6 +36,20 @@ impl Message {
         Self { label, words }
     }
 
+    /// The same message, copied a word at a time.
+    ///
+    /// A message that is copied whole, or passed to a function that is not inlined, is kept on the
+    /// stack all the way. With this at those places, it stays in its registers.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub const fn word_by_word(&self) -> Self {
+        let [a, b, c, d, e, f, g, h] = self.words;
+        Self {
+            label: self.label,
+            words: [a, b, c, d, e, f, g, h],
+        }
+    }
+
     /// The start of the payload, as a `T`.
     #[inline(always)]
     pub fn payload<T: FromBytes>(&self) -> T {

@@ -63,12 +63,19 @@ impl RoleState for State {
 struct Server<Hardware> {
     hardware: Hardware,
     state: &'static State,
-    /// The clock and the counter when this driver took over.
-    start: (Instant, Duration),
+    /// The clock, and the counter in nanoseconds, when this driver took over.
+    start: (Instant, u64),
+    anchor_expires: Instant,
     /// No alarm is before this.
     earliest: Option<Instant>,
 }
 
+#[inline(always)]
+fn nanoseconds(counter: Duration) -> u64 {
+    counter.as_nanos() as u64
+}
+
+#[inline(always)]
 fn kernel_now() -> Instant {
     Instant::BOOT + sys::now()
 }
@@ -87,7 +94,8 @@ pub fn take_over<Hardware: Clock>(mut hardware: Hardware) -> impl Service {
     Server {
         hardware,
         state,
-        start: (now, counter),
+        start: (now, nanoseconds(counter)),
+        anchor_expires: Instant::BOOT,
         earliest: None,
     }
 }
@@ -95,10 +103,12 @@ pub fn take_over<Hardware: Clock>(mut hardware: Hardware) -> impl Service {
 impl<Hardware: Clock> Server<Hardware> {
     #[inline]
     fn read(&mut self) -> Instant {
-        let elapsed = self.hardware.counter().saturating_sub(self.start.1);
-        let now = self.state.latest.get().max(self.start.0 + elapsed);
+        let elapsed = nanoseconds(self.hardware.counter()).saturating_sub(self.start.1);
+        let now = self.start.0.plus_nanoseconds(elapsed);
+        let now = self.state.latest.get().max(now);
         publish(&self.state.latest, now);
-        if now > self.state.anchor.get().clock + ANCHOR_LIFE {
+        if now > self.anchor_expires {
+            self.anchor_expires = now.plus_nanoseconds(nanoseconds(ANCHOR_LIFE));
             self.state.anchor.commit(Anchor {
                 clock: now,
                 kernel: kernel_now(),

@@ -80,7 +80,9 @@ impl<T: FromBytes + IntoBytes + Copy> Mmio<T> {
         Self::at(self.physical + (count * size_of::<T>()) as u32)
     }
 
-    fn pointer(self) -> *mut T {
+    /// Where it is in this driver's address space.
+    #[inline]
+    pub fn pointer(self) -> *mut T {
         (DEVICES + u64::from(self.physical)) as *mut T
     }
 

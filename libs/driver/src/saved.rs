@@ -61,11 +61,38 @@ impl<T: Copy> Committed<T> {
         self.copies[usize::from(self.live.get() & 1)].get()
     }
 
+    /// The spare copy, made equal to the live one. This saves a copy over `get` and `commit`.
+    #[inline(always)]
+    pub(crate) fn draft(&self) -> Draft<'_, T> {
+        let spare = !self.live.get() & 1;
+        self.copies[usize::from(spare)].set(self.get());
+        Draft { of: self, spare }
+    }
+
     #[inline]
     pub fn commit(&self, value: T) {
         let spare = !self.live.get() & 1;
         self.copies[usize::from(spare)].set(value);
         publish(&self.live, spare);
+    }
+}
+
+/// The next value of a [`Committed`]. There must be only one at a time, and no other commit.
+pub(crate) struct Draft<'a, T> {
+    of: &'a Committed<T>,
+    spare: u8,
+}
+
+impl<T> Draft<'_, T> {
+    #[inline(always)]
+    pub fn value(&mut self) -> &mut T {
+        // SAFETY: nothing else touches the spare copy while a draft lives.
+        unsafe { &mut *self.of.copies[usize::from(self.spare)].as_ptr() }
+    }
+
+    #[inline(always)]
+    pub fn commit(self) {
+        publish(&self.of.live, self.spare);
     }
 }
 
@@ -96,7 +123,7 @@ pub struct Inbox<const ABSENT: u8> {
 
 impl<const ABSENT: u8> Inbox<ABSENT> {
     /// Byte number `count`. Unless an earlier driver got it, `port` is asked where to read it.
-    #[inline]
+    #[inline(always)]
     pub fn byte(&self, count: u32, port: impl FnOnce() -> Option<Port>) -> Option<u8> {
         let place = self.bytes.at(count);
         if self.is_prepared.get() == 0 {

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use pome::input::{self, Buttons, Event, KeyAction, PointerEvent};
+use pome::input::{self, Buttons, Event, KeyAction, PointerEvent, Timeout};
 use pome::screen::{Rgb, Screen};
 use pome::sound::{self, Hertz, Note};
 use pome::time::{self, Instant};
@@ -38,6 +38,7 @@ pub fn run<G: Game>(
         screen,
         played_until: now,
         next_frame: now,
+        timeout: Timeout::after(Duration::ZERO),
         buttons: Buttons::empty(),
         music: None,
     };
@@ -69,6 +70,8 @@ struct Player<G> {
     /// The real instant that the game's time has reached.
     played_until: Instant,
     next_frame: Instant,
+    /// Ends at `next_frame`.
+    timeout: Timeout,
     buttons: Buttons,
     /// What the speaker is looping.
     music: Option<Tune>,
@@ -94,7 +97,7 @@ impl<G: Game> Player<G> {
             let event = if turbo {
                 input::try_read()?
             } else {
-                input::read_until(self.next_frame)?
+                self.timeout.read()?
             };
             if let Some(event) = event {
                 self.deliver(event);
@@ -104,11 +107,15 @@ impl<G: Game> Player<G> {
                 self.session.tick();
             }
             let now = time::now();
-            self.play_until(now);
-            if now >= self.next_frame {
+            let is_due = now >= self.next_frame;
+            if is_due {
                 // Frames that were missed are dropped, but the rest keep their rhythm.
                 let behind = (now - self.next_frame).as_nanos() % FRAME.as_nanos();
                 self.next_frame = now + (FRAME - Duration::from_nanos(behind as u64));
+            }
+            self.timeout = Timeout::after(self.next_frame - now);
+            self.play_until(now);
+            if is_due {
                 break;
             }
         }

@@ -11,10 +11,10 @@ pub use pome_protocols::keyboard::{
 };
 use pome_protocols::keyboard::{CLIENT, NEWS};
 use pome_protocols::{Error, Sequence};
-use pome_rt::sys;
+use pome_rt::sys::{self, KernelTime};
 
 use crate::focus;
-use crate::time::{self, Instant};
+use crate::time::{self, Duration, Instant};
 
 /// Once the driver has said that it has no more, it is not asked again until it sends a wake.
 static WORTH_ASKING: AtomicBool = AtomicBool::new(true);
@@ -25,6 +25,11 @@ pub fn try_read() -> Result<Option<Event>, Error> {
     if !WORTH_ASKING.load(Relaxed) && sys::poll(NEWS).is_empty() {
         return Ok(None);
     }
+    ask()
+}
+
+#[inline(always)]
+fn ask() -> Result<Option<Event>, Error> {
     WORTH_ASKING.store(true, Relaxed);
     let reading = CLIENT.read(Sequence::fresh())?;
     WORTH_ASKING.store(reading.remaining > 0, Relaxed);
@@ -33,11 +38,13 @@ pub fn try_read() -> Result<Option<Event>, Error> {
 
 /// Waits for the next event.
 pub fn read() -> Result<Event, Error> {
+    let mut event = try_read()?;
     loop {
-        if let Some(event) = try_read()? {
+        if let Some(event) = event {
             return Ok(event);
         }
-        wait_or(Notifications::NONE);
+        sys::wait(NEWS);
+        event = ask()?;
     }
 }
 
@@ -59,6 +66,32 @@ pub fn read_until(deadline: Instant) -> Result<Option<Event>, Error> {
             return Ok(None);
         }
         WORTH_ASKING.store(true, Relaxed);
+    }
+}
+
+/// The end of a short wait, on the kernel's clock. It is public for the game kit.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct Timeout(KernelTime);
+
+impl Timeout {
+    /// It errs on the late side, since the kernel's clock may run a little fast.
+    pub fn after(time: Duration) -> Self {
+        Self(sys::now() + time + time / 1000)
+    }
+
+    /// As [`read_until`], but with no switch to the clock's driver.
+    pub fn read(self) -> Result<Option<Event>, Error> {
+        loop {
+            if let Some(event) = try_read()? {
+                return Ok(Some(event));
+            }
+            sys::set_alarm(Some(self.0));
+            if !sys::wait(NEWS | Notifications::ALARM).intersects(NEWS) {
+                return Ok(None);
+            }
+            WORTH_ASKING.store(true, Relaxed);
+        }
     }
 }
 

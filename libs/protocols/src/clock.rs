@@ -43,6 +43,13 @@ impl Instant {
     pub const fn since_boot(self) -> Duration {
         Duration::from_nanos(self.0)
     }
+
+    /// For the clock's driver, whose arithmetic is on the way of every key.
+    #[doc(hidden)]
+    #[inline]
+    pub const fn plus_nanoseconds(self, nanoseconds: u64) -> Self {
+        Self(self.0.wrapping_add(nanoseconds))
+    }
 }
 
 fn nanoseconds(duration: Duration) -> u64 {

@@ -93,10 +93,12 @@ pub struct RoleHeader {
 
 impl RoleHeader {
     /// The one client that may read input, draw or sound.
+    #[inline]
     pub fn focus(&self) -> TaskId {
         TaskId(self.focus.load(Relaxed))
     }
 
+    #[inline]
     pub fn require_focus(&self, caller: TaskId) -> Result<(), Error> {
         (self.focus() == caller).then_some(()).ok_or(Error::NoFocus)
     }

@@ -32,3 +32,23 @@ pub fn publish<T>(cell: &Cell<T>, value: T) {
     cell.set(value);
     compiler_fence(Ordering::SeqCst);
 }
+
+/// As `ptr::copy_nonoverlapping`, without the call to `memcpy`, which would cost the registers that
+/// a message is in.
+///
+/// # Safety
+/// As for that function.
+#[inline(always)]
+pub unsafe fn copy_words(from: *const u64, to: *mut u64, count: usize) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        #[cfg(target_os = "none")]
+        core::arch::asm!(
+            "rep movsq",
+            inout("rsi") from => _, inout("rdi") to => _, inout("rcx") count => _,
+            options(nostack, preserves_flags),
+        );
+        #[cfg(not(target_os = "none"))]
+        to.copy_from_nonoverlapping(from, count);
+    }
+}

@@ -56,6 +56,7 @@ core::arch::global_asm!(
     REPLY_RECEIVE = const Syscall::ReplyReceive as u8,
     SIGNAL = const Syscall::Signal as u8,
     WAIT = const Syscall::Wait as u8,
+    NOW = const Syscall::Now as u8,
     SLOTS = const Slot::COUNT,
     SERVE_SLOT = const Slot::SERVE.0,
     CALL_TAG = const Capability::CALL_TAG,
@@ -79,6 +80,8 @@ core::arch::global_asm!(
     IRQ_OWNERS = const offset_of!(Machine, kernel.irq_owners),
     NEXT_TICK = const offset_of!(Machine, kernel.time.next_tick),
     COUNTS_PER_TICK = const offset_of!(Machine, timer.counts_per_tick),
+    TSC_AT_BOOT = const offset_of!(Machine, timer.tsc_at_boot),
+    NANOSECONDS_PER_CYCLE = const offset_of!(Machine, timer.nanoseconds_per_cycle),
     SSE_AREA = const offset_of!(Machine, sse.saved) as isize - TASKS as isize,
 
     MESSAGE = const in_task!(registers.message),

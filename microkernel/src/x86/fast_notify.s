@@ -1,6 +1,8 @@
 # The common cases of notifications: an interrupt or a Signal that starts a server, the Wake that
 # it answers with, the Receive that gives the CPU back, and the Wait that collects the wake.
 #
+# Now is here too, since the clock's driver asks it on a key's way to the app.
+#
 # As in `fast_path.s`, each is a list of reasons to take the slow path, and the registers have the
 # same uses. `notify.rs` and `scheduler.rs` define what the result must be.
 
@@ -28,7 +30,7 @@
 .text
 other_system_call:
     cmp rax, {WAIT}
-    ja slow_path
+    ja fast_now
     je fast_wait
     cmp rax, {SIGNAL}
     ja fast_wake
@@ -74,11 +76,11 @@ fast_irq:
     mov ecx, [rsp + {VECTOR}]
     movzx ebx, byte ptr [rcx + {machine} + {IRQ_OWNERS} - {FIRST_IRQ_VECTOR}]
     find_other_task
-    require_idle_superior slow_irq
-
     mov esi, 1
     add ecx, {FIRST_IRQ_BIT} - {FIRST_IRQ_VECTOR}
     shl rsi, cl
+    require_idle_superior busy_owner
+
     cmp qword ptr [rip + {machine} + {NEXT_TICK}], {NEVER}
     jne preempt
     # The tick has stopped. This starts it, as `Timer::fire_within_a_tick`.
@@ -91,6 +93,14 @@ fast_irq:
     mov [rdi + {APIC_INITIAL_COUNT}], edx
     jmp preempt
 
+# The owner itself was interrupted, as it is by the second byte of an arrow key.
+busy_owner:
+    cmp rbp, rsp
+    jne slow_irq
+    or [rsp + {PENDING}], rsi
+    add rsp, {MESSAGE}
+    restore_registers
+
 slow_irq:
     add rsp, {MESSAGE}
     jmp handle_interrupt
@@ -99,7 +109,7 @@ fast_receive:
     require_right_to_serve
     cmp byte ptr [rsp + {CALLER}], 0
     jne slow_path                       # a reply is owed
-    require_nothing_to_receive
+    require_nothing_to_receive receive_pending
     bsr ecx, dword ptr [rip + {machine} + {CONTENDERS}]
     test ecx, ecx
     jz slow_path                        # only the idle task is ready
@@ -117,6 +127,17 @@ fast_receive:
     jnz resume_other_task
     btr [rip + {machine} + {CONTENDERS}], rcx
     jmp resume_other_task
+
+receive_pending:
+    movzx ecx, byte ptr [rsp + {SERVE_CAPABILITY} + 1]
+    cmp byte ptr [rcx * 4 + {machine} + {ENDPOINT_FIRST_CALLER}], 0
+    jne slow_path                       # a caller is waiting, and a retry comes first
+
+    inc qword ptr [rsp + {RECEIVES}]
+    xor edi, edi
+    mov rsi, [rsp + {PENDING}]
+    mov [rsp + {PENDING}], rdi
+    return_to rsp
 
 # rsi is the client's id, and rdx its slot.
 fast_wake:
@@ -172,4 +193,19 @@ fast_wait:
 1:  xor [rsp + {PENDING}], rcx
     mov rsi, rcx
     xor edi, edi
+    return_to rsp
+
+# As `Timer::now`.
+fast_now:
+    cmp rax, {NOW}
+    jne slow_path
+    mov rbx, rdx
+    rdtsc
+    shl rdx, 32
+    or rax, rdx
+    sub rax, [rip + {machine} + {TSC_AT_BOOT}]
+    mul qword ptr [rip + {machine} + {NANOSECONDS_PER_CYCLE}]
+    shrd rax, rdx, 32
+    mov rsi, rax
+    mov rdx, rbx
     return_to rsp

@@ -80,11 +80,11 @@
     require_idle_superior \slow
 .endm
 
-.macro require_nothing_to_receive
+.macro require_nothing_to_receive, slow
     movzx ecx, byte ptr [rsp + {SERVE_CAPABILITY} + 1]
     movzx ecx, byte ptr [rcx * 4 + {machine} + {ENDPOINT_FIRST_CALLER}]
     or rcx, [rsp + {PENDING}]
-    jnz slow_path                       # a caller or a notification is waiting
+    jnz \slow                           # a caller or a notification is waiting
 .endm
 
 # As `Sse::switch`.
@@ -149,7 +149,7 @@ fast_reply:
     movzx ebx, byte ptr [rsp + {CALLER}]
     test ebx, ebx
     jz slow_path                        # nobody is owed a reply, as is so for all but servers
-    require_nothing_to_receive
+    require_nothing_to_receive slow_path
     find_other_task
     mov r11, [rip + {machine} + {CONTENDERS}]
     test [rbp + {YIELDS_TO}], r11

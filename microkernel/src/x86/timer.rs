@@ -50,7 +50,8 @@ fn tsc() -> u64 {
 
 /// A factor in 32.32 fixed point.
 #[derive(Clone, Copy)]
-struct Ratio(u64);
+#[repr(transparent)]
+pub struct Ratio(u64);
 
 impl Ratio {
     fn new(numerator: u64, denominator: u64) -> Self {
@@ -63,8 +64,8 @@ impl Ratio {
 }
 
 pub struct Timer {
-    tsc_at_boot: u64,
-    nanoseconds_per_cycle: Ratio,
+    pub tsc_at_boot: u64,
+    pub nanoseconds_per_cycle: Ratio,
     counts_per_nanosecond: Ratio,
     pub counts_per_tick: u32,
 }

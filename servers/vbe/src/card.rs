@@ -85,16 +85,24 @@ impl Card {
         }
     }
 
-    /// Copies `pixels` to video memory, from `offset` on.
-    pub fn write(&mut self, mut offset: usize, mut pixels: &[u8]) {
-        while !pixels.is_empty() {
-            let (bank, within) = (offset / BANK_SIZE, offset % BANK_SIZE);
-            if self.bank.replace(bank) != Some(bank) {
-                Dispi::Bank.write(bank as u16);
-            }
-            let (fitting, rest) = pixels.split_at(pixels.len().min(BANK_SIZE - within));
-            WINDOW.add(within).copy_from(fitting);
-            (offset, pixels) = (offset + fitting.len(), rest);
+    /// Brings `size` bytes of video memory into the window, unless they lie across two banks.
+    #[inline]
+    pub fn map(&mut self, offset: usize, size: usize) -> Option<Mmio<u8>> {
+        let (bank, within) = (offset / BANK_SIZE, offset % BANK_SIZE);
+        if self.bank != Some(bank) {
+            self.bank = Some(bank);
+            Dispi::Bank.write(bank as u16);
         }
+        (within + size <= BANK_SIZE).then_some(WINDOW.add(within))
+    }
+
+    /// Copies `pixels` to video memory, from `offset` on.
+    pub fn write(&mut self, offset: usize, pixels: &[u8]) {
+        if let Some(memory) = self.map(offset, pixels.len()) {
+            return memory.copy_from(pixels);
+        }
+        let (fitting, rest) = pixels.split_at(BANK_SIZE - offset % BANK_SIZE);
+        self.write(offset, fitting);
+        self.write(offset + fitting.len(), rest);
     }
 }

@@ -2,11 +2,11 @@
 
 #![no_std]
 #![no_main]
-#![forbid(unsafe_code)]
 
 extern crate alloc;
 
 mod card;
+mod scale;
 mod text;
 
 use alloc::vec;
@@ -19,11 +19,10 @@ use pome_driver::display::{
 };
 
 use card::Card;
+use scale::{Line, SCALE, SCALED_SIZE, scale};
 use text::{CELL_HEIGHT, CELL_WIDTH};
 
 pome_driver::main!(display, Vbe);
-
-const SCALE: usize = 3;
 
 struct Vbe {
     card: Card,
@@ -32,7 +31,11 @@ struct Vbe {
     rows: [Option<Row>; ROWS],
     cursor: Option<CursorPosition>,
     /// The picture in view. Changing banks is dear, so only lines that differ are drawn.
-    lines: Vec<Option<[u8; WIDTH]>>,
+    lines: Vec<Line>,
+    /// Whether `lines` is out of date, as it is after a change of mode.
+    is_stale: bool,
+    /// Holds a line that lies across two banks.
+    split_line: [u8; SCALED_SIZE],
 }
 
 impl Driver for Vbe {
@@ -42,7 +45,9 @@ impl Driver for Vbe {
             font: [[0; _]; _],
             rows: [None; _],
             cursor: None,
-            lines: vec![None; HEIGHT],
+            lines: vec![[0; _]; HEIGHT],
+            is_stale: true,
+            split_line: [0; _],
         })
     }
 
@@ -91,7 +96,7 @@ impl Display for Vbe {
 
     fn enter_graphics(&mut self) {
         self.card.set_mode(WIDTH * SCALE, HEIGHT * SCALE);
-        self.lines.fill(None);
+        self.is_stale = true;
     }
 
     fn load_palette(&mut self, palette: &Palette) {
@@ -99,16 +104,20 @@ impl Display for Vbe {
     }
 
     fn draw_frame(&mut self, pixels: &Pixels) {
-        let mut wide = [[0; SCALE]; WIDTH];
+        let is_stale = core::mem::take(&mut self.is_stale);
         for (y, (line, shown)) in pixels.as_chunks().0.iter().zip(&mut self.lines).enumerate() {
-            if shown.as_ref().is_some_and(|shown| shown == line) {
+            // Looking at the first pixel saves a call.
+            if line[0] == shown[0] && !is_stale && line == shown {
                 continue;
             }
-            for (copies, &pixel) in wide.iter_mut().zip(shown.insert(*line).iter()) {
-                *copies = [pixel; SCALE];
-            }
-            for y in y * SCALE..(y + 1) * SCALE {
-                self.card.write(y * WIDTH * SCALE, wide.as_flattened());
+            let offset = y * SCALED_SIZE;
+            if let Some(memory) = self.card.map(offset, SCALED_SIZE) {
+                // SAFETY: that many bytes are in the window.
+                unsafe { scale(line, shown, memory.pointer()) };
+            } else {
+                // SAFETY: it has that size.
+                unsafe { scale(line, shown, self.split_line.as_mut_ptr()) };
+                self.card.write(offset, &self.split_line);
             }
         }
         self.card.unblank();

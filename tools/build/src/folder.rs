@@ -67,19 +67,23 @@ impl Folder {
         }
     }
 
-    /// Returns the ELF file, at another address than the `others` have.
-    pub fn compile(&self, kit: &Kit, others: &[Self]) -> Result<PathBuf> {
-        let names = others.iter().chain([self]).map(|it| it.name.as_str());
-        let address = addresses::FOLDERS.assign(names)[self.name.as_str()];
-        let executable = if self.is_rust {
-            rust::build(&self.name, &self.path, address, kit)
-        } else {
-            self.compile_c(kit, address)
+    /// Returns the ELF file of each of `wanted`, at an address that none of `all` the others has.
+    pub fn compile(wanted: &[Self], all: &[Self], kit: &Kit) -> Result<Vec<PathBuf>> {
+        let addresses = addresses::FOLDERS.assign(all.iter().map(|folder| folder.name.as_str()));
+        let has_c = wanted.iter().any(|folder| !folder.is_rust);
+        let library = has_c.then(|| kit.c_library()).transpose()?;
+        let compile = |folder: &Self| {
+            let address = addresses[folder.name.as_str()];
+            let executable = match &library {
+                Some(library) if !folder.is_rust => folder.compile_c(library, address, kit),
+                _ => rust::build(&folder.name, &folder.path, address, kit),
+            };
+            executable.with_context(|| format!("cannot build {}", folder.path.display()))
         };
-        executable.with_context(|| format!("cannot build {}", self.path.display()))
+        wanted.iter().map(compile).collect()
     }
 
-    fn compile_c(&self, kit: &Kit, address: u32) -> Result<PathBuf> {
+    fn compile_c(&self, library: &c::Library, address: u32, kit: &Kit) -> Result<PathBuf> {
         let (name, folder) = (self.name.clone(), self.path.clone());
         let scratch = format!("c/{name}-{}", cache::key(&folder));
         let program = c::Program {
@@ -87,10 +91,6 @@ impl Folder {
             folder,
             address,
         };
-        c::build(
-            &program,
-            &kit.c_library()?,
-            &kit.target_folder().join(scratch),
-        )
+        c::build(&program, library, &kit.target_folder().join(scratch))
     }
 }

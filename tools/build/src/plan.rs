@@ -1,7 +1,7 @@
 //! From a `system.toml` and program folders to an image.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, slice};
 
 use anyhow::{Context, Result, bail};
 use pome_mkimage::{KERNEL, Swap, System};
@@ -58,9 +58,7 @@ impl<'kit> Plan<'kit> {
         for name in self.own_programs().into_iter().chain([KERNEL]) {
             self.gather(name, &compiled.join(name))?;
         }
-        for folder in &self.folders {
-            self.compile_folder(folder)?;
-        }
+        self.compile_folders(&self.folders)?;
         Ok(pome_mkimage::assemble(&self.system, &self.executables)?)
     }
 
@@ -69,7 +67,7 @@ impl<'kit> Plan<'kit> {
         let system = &self.system;
         system.locate(name)?;
         if let Some(folder) = self.folders.iter().find(|folder| folder.name == name) {
-            self.compile_folder(folder)?;
+            self.compile_folders(slice::from_ref(folder))?;
         } else {
             let compiled = (self.kit).executables(system, &self.own_programs(), Some(name))?;
             self.gather(name, &compiled.join(name))?;
@@ -84,8 +82,10 @@ impl<'kit> Plan<'kit> {
         names.filter(is_own).collect()
     }
 
-    fn compile_folder(&self, folder: &Folder) -> Result<()> {
-        self.gather(&folder.name, &folder.compile(self.kit, &self.folders)?)
+    fn compile_folders(&self, wanted: &[Folder]) -> Result<()> {
+        let executables = Folder::compile(wanted, &self.folders, self.kit)?;
+        let mut pairs = wanted.iter().zip(&executables);
+        pairs.try_for_each(|(folder, executable)| self.gather(&folder.name, executable))
     }
 
     /// Replaces the file in one step, as another command may be reading it.

@@ -1,10 +1,12 @@
 //! Running other programs, and telling the user about it.
 
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::env;
 use std::ffi::OsStr;
 use std::fmt::Display;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 
@@ -32,6 +34,26 @@ pub fn output(command: &mut Command) -> Result<String> {
     let status = output.status;
     ensure!(status.success(), "{} failed ({status})", title(command));
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// What a tool says of itself, such as its version. It is asked only once, however many programs
+/// this process builds.
+pub fn probe(command: &mut Command) -> Result<Output> {
+    static ANSWERS: Mutex<BTreeMap<String, Output>> = Mutex::new(BTreeMap::new());
+    let mut answers = ANSWERS.lock().expect("nothing panics with the lock");
+    let output = match answers.entry(format!("{command:?}")) {
+        Entry::Occupied(known) => known.into_mut(),
+        Entry::Vacant(place) => {
+            place.insert(command.output().with_context(|| cannot_start(command))?)
+        }
+    };
+    let (status, errors) = (output.status, String::from_utf8_lossy(&output.stderr));
+    ensure!(
+        status.success(),
+        "{} failed ({status})\n{errors}",
+        title(command)
+    );
+    Ok(output.clone())
 }
 
 /// Where the program called `name` is on the path.

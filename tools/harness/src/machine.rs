@@ -171,7 +171,8 @@ impl Machine {
     }
 
     #[track_caller]
-    pub(crate) fn qmp(&mut self, command: &str, arguments: Value) -> Result<Value> {
+    #[doc(hidden)]
+    pub fn qmp(&mut self, command: &str, arguments: Value) -> Result<Value> {
         let Some(monitor) = &mut self.monitor else {
             return Err(Error::new("QEMU has not started"));
         };

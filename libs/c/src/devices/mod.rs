@@ -35,7 +35,11 @@ static LAST_ERROR: AtomicU32 = AtomicU32::new(0);
 
 /// Runs `action`, and keeps its error for `pome_last_error`.
 fn attempt<T>(action: impl FnOnce() -> Result<T, Code>) -> Option<T> {
-    let result = action();
+    record(action())
+}
+
+#[inline(always)]
+fn record<T>(result: Result<T, Code>) -> Option<T> {
     LAST_ERROR.store(result.as_ref().err().unwrap_or(&Code::OK).0, Relaxed);
     result.ok()
 }

@@ -2,6 +2,7 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::cell::Cell;
 use core::ffi::c_void;
 
 use pome::Error;
@@ -12,7 +13,7 @@ use pome_abi::{Message, Slot};
 use pome_rt::sys;
 use spin::mutex::SpinMutex;
 
-use super::attempt;
+use super::{Code, attempt, record};
 use crate::files::console;
 use crate::pointers::Text;
 
@@ -38,34 +39,38 @@ extern "C" fn pome_connect(role: Text) -> Option<&'static Connection> {
 }
 
 #[inline(always)]
-fn call(service: Option<&Connection>, message: Option<&mut Message>, waits: bool) -> bool {
-    let call = || {
-        let (mut service, message) = service.copied().zip(message).ok_or(Error::OutOfRange)?;
-        if message.label > MAX_LABEL {
-            return Err(Error::OutOfRange.into());
-        }
-        service.waits = waits;
-        // A built-in role takes the label as it is.
-        let reply = match service.slot.0 < Slot::SERVICES.start {
-            true => sys::call(service.slot, *message).map_err(Error::from)?,
-            false => service.call(*message),
-        };
-        if reply.label > MAX_LABEL {
-            let error = reply.label.checked_sub(FAILED).and_then(Error::from_number);
-            return Err(error.unwrap_or(Error::BadReply).into());
-        }
-        *message = reply;
-        Ok(())
+fn call(
+    service: Option<&Connection>,
+    message: Option<&Cell<Message>>,
+    waits: bool,
+) -> Result<(), Error> {
+    let (Some(service), Some(message)) = (service, message) else {
+        return Err(Error::OutOfRange);
     };
-    attempt(call).is_some()
+    if message.get().label > MAX_LABEL {
+        return Err(Error::OutOfRange);
+    }
+    let mut service = *service;
+    service.waits = waits;
+    // A built-in role takes the label as it is.
+    let reply = match service.slot.0 < Slot::SERVICES.start {
+        true => sys::call(service.slot, message.get())?,
+        false => service.call(|| message.get().word_by_word()),
+    };
+    if reply.label > MAX_LABEL {
+        let error = reply.label.checked_sub(FAILED).and_then(Error::from_number);
+        return Err(error.unwrap_or(Error::BadReply));
+    }
+    message.set(reply.word_by_word());
+    Ok(())
 }
 
-extern "C" fn pome_call(service: Option<&Connection>, message: Option<&mut Message>) -> bool {
-    call(service, message, true)
+extern "C" fn pome_call(service: Option<&Connection>, message: Option<&Cell<Message>>) -> bool {
+    record(call(service, message, true).map_err(Code::from)).is_some()
 }
 
-extern "C" fn pome_try_call(service: Option<&Connection>, message: Option<&mut Message>) -> bool {
-    call(service, message, false)
+extern "C" fn pome_try_call(service: Option<&Connection>, message: Option<&Cell<Message>>) -> bool {
+    record(call(service, message, false).map_err(Code::from)).is_some()
 }
 
 extern "C" fn pome_buffer(service: Option<&Connection>) -> *mut c_void {

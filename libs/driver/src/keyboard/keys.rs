@@ -3,6 +3,8 @@
 //! `pc-keyboard` supplies the tables. Its state machines are not used, because they cannot be
 //! saved, and because they mishandle Pause, a repeated Caps Lock and a lone prefix.
 
+use core::array;
+
 use pc_keyboard::layouts::Us104Key;
 use pc_keyboard::{
     DecodedKey, HandleControl, KeyboardLayout, Modifiers, ScancodeSet, ScancodeSet1,
@@ -32,15 +34,28 @@ pub struct Keys {
     prefix: u8,
 }
 
-fn look_up(bytes: &[u8]) -> Option<Key> {
-    let mut set = ScancodeSet1::new();
-    let key = bytes
-        .iter()
-        .map(|&byte| set.advance_state(byte))
-        .last()?
-        .ok()??
-        .code;
-    (key < Key::PowerOnTestOk).then_some(key)
+/// The key for each code, plain and after `E0`. Looking here is ten times as quick as asking
+/// `pc-keyboard` each time.
+pub struct Scancodes {
+    plain: [Option<Key>; 128],
+    extended: [Option<Key>; 128],
+}
+
+impl Scancodes {
+    pub fn new() -> Self {
+        let look_up = |prefix: Option<u8>, code: usize| {
+            let mut set = ScancodeSet1::new();
+            if let Some(prefix) = prefix {
+                _ = set.advance_state(prefix);
+            }
+            let key = set.advance_state(code as u8).ok()??.code;
+            (key < Key::PowerOnTestOk).then_some(key)
+        };
+        let plain = array::from_fn(|code| look_up(None, code));
+        // If the two make no key, the prefix was a stray.
+        let extended = array::from_fn(|code| look_up(Some(EXTENDED), code).or(plain[code]));
+        Self { plain, extended }
+    }
 }
 
 impl Keys {
@@ -52,8 +67,9 @@ impl Keys {
         self.prefix = 0;
     }
 
-    pub fn decode(&mut self, byte: u8, time: Instant) -> Option<KeyEvent> {
-        let key = self.key_for(byte)?;
+    /// What `byte` does to the key that it has named.
+    #[inline(always)]
+    pub fn event_for(&mut self, key: Key, byte: u8, time: Instant) -> Option<KeyEvent> {
         let is_press = byte & RELEASE == 0;
         let action = match (self.held.set(key, is_press), is_press) {
             (false, true) => KeyAction::Down,
@@ -74,20 +90,22 @@ impl Keys {
         })
     }
 
-    fn key_for(&mut self, byte: u8) -> Option<Key> {
+    /// The key, if `byte` ends a sequence.
+    #[inline(always)]
+    pub fn key_for(&mut self, scancodes: &Scancodes, byte: u8) -> Option<Key> {
         let (prefix, code) = (core::mem::take(&mut self.prefix), byte & !RELEASE);
         match (prefix, code) {
             _ if byte == EXTENDED || byte == PAUSE => self.prefix = byte,
             (PAUSE, PAUSE_SECOND) => self.prefix = PAUSE_SECOND,
             (PAUSE_SECOND, PAUSE_THIRD) | (EXTENDED, BREAK) => return Some(Key::PauseBreak),
             (EXTENDED, _) if FAKE_SHIFTS.contains(&code) => {}
-            // If the two make no key, the prefix was a stray.
-            (EXTENDED, _) => return look_up(&[EXTENDED, code]).or_else(|| look_up(&[code])),
-            _ => return look_up(&[code]),
+            (EXTENDED, _) => return scancodes.extended[usize::from(code)],
+            _ => return scancodes.plain[usize::from(code)],
         }
         None
     }
 
+    #[inline(always)]
     fn character(&self, key: Key) -> Option<char> {
         let modifiers = Modifiers {
             lshift: self.held.contains(Key::LShift),

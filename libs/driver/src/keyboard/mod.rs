@@ -10,14 +10,14 @@ use core::time::Duration;
 use pome_abi::{Message, Notifications, Role, TaskId};
 use pome_protocols::clock::{self, Instant};
 pub use pome_protocols::keyboard::Buttons;
-use pome_protocols::keyboard::{self, Event, KeyAction, KeySet, Reading};
+use pome_protocols::keyboard::{self, Event, KeyAction, KeySet, PointerEvent, Reading};
 use pome_protocols::{Error, RoleHeader, Sequence, Service, system};
-use pome_rt::sys;
+use pome_rt::sys::{self, KernelTime};
 use zerocopy::FromBytes;
 
 use crate::hardware::Port;
 use crate::saved::{self, Committed, Inbox, RoleState, publish};
-use keys::Keys;
+use keys::{Keys, Scancodes};
 use pointer::Pointer;
 pub use pointer::{AbsoluteReport, PointerKind};
 use queue::{Events, Reader, Writer};
@@ -80,9 +80,10 @@ struct Server<Hardware> {
     hardware: Hardware,
     header: &'static RoleHeader,
     state: &'static State,
+    scancodes: Scancodes,
     pointer_kind: PointerKind,
     /// When the controller was last found empty in the middle of a sequence.
-    stalled_at: Option<Instant>,
+    stalled_at: Option<KernelTime>,
 }
 
 #[doc(hidden)]
@@ -95,12 +96,14 @@ pub fn take_over<Hardware: Keyboard>(mut hardware: Hardware) -> impl Service {
         hardware,
         header,
         state,
+        scancodes: Scancodes::new(),
         pointer_kind,
         stalled_at: None,
     }
 }
 
 impl<Hardware: Keyboard> Server<Hardware> {
+    #[inline(always)]
     fn next_byte(&mut self, count: u32) -> Option<(Sender, u8)> {
         let from_mouse = &self.state.inbox_is_from_mouse;
         let byte = self.state.inbox.byte(count, || {
@@ -119,77 +122,111 @@ impl<Hardware: Keyboard> Server<Hardware> {
     }
 
     /// Takes all that the controller has. An unread byte would block every later interrupt.
+    #[inline(always)]
     fn drain(&mut self, mut check_pointer: bool) -> bool {
-        let mut time = None;
-        let mut now = || *time.get_or_insert_with(|| clock::CLIENT.now().unwrap_or_default());
-        let mut progress = self.state.progress.get();
+        let state = self.state;
         let mut added = false;
-
-        while let Some((sender, byte)) = self.next_byte(progress.bytes) {
-            progress.bytes = progress.bytes.wrapping_add(1);
-            if self
-                .stalled_at
-                .take()
-                .is_some_and(|since| now() - since > SEQUENCE_TIMEOUT)
-            {
-                progress.keys.abandon_sequence();
-                progress.pointer.abandon_packet();
-            }
+        while let Some((sender, byte)) = self.next_byte(state.progress.get().bytes) {
             check_pointer |= sender == Sender::Mouse;
-            let event = match sender {
-                Sender::Keyboard => progress.keys.decode(byte, now()).map(Event::Key),
-                Sender::Mouse => progress
-                    .pointer
-                    .decode(self.pointer_kind, byte, now())
-                    .map(Event::Pointer),
-            };
-            added |= self.commit(&mut progress, event);
+            let mut progress = state.progress.draft();
+            added |= self.decode(progress.value(), sender, byte);
+            progress.commit();
         }
-        if self.stalled_at.is_none()
-            && (progress.keys.is_mid_sequence() || progress.pointer.is_mid_packet())
-        {
-            self.stalled_at = Some(now());
+        let Progress { keys, pointer, .. } = state.progress.get();
+        if self.stalled_at.is_none() && (keys.is_mid_sequence() || pointer.is_mid_packet()) {
+            self.stalled_at = Some(sys::now());
         }
-
-        while check_pointer
-            && self.pointer_kind == PointerKind::Absolute
-            && let Some(report) = self.hardware.absolute_report()
-        {
-            let event = progress.pointer.place(report, now()).map(Event::Pointer);
-            added |= self.commit(&mut progress, event);
+        if check_pointer && self.pointer_kind == PointerKind::Absolute {
+            added |= self.drain_reports();
         }
         added
     }
 
-    /// Saves `progress` with `event` added, and tells whether there was one to add.
-    fn commit(&mut self, progress: &mut Progress, mut event: Option<Event>) -> bool {
-        if let Some(Event::Key(key)) = event
-            && (key.action, key.character) == (KeyAction::Down, Some(CTRL_C))
-            && system::CLIENT.interrupt().is_ok_and(|ended| ended != 0)
-        {
-            // What was typed at the program that has just ended is not meant for the shell.
-            let mut reader = self.state.reader.get();
-            reader.skip_all(&progress.writer);
-            self.state.reader.commit(reader);
-            event = None;
+    #[inline(never)]
+    fn drain_reports(&mut self) -> bool {
+        let mut added = false;
+        while let Some(report) = self.hardware.absolute_report() {
+            let mut progress = self.state.progress.draft();
+            let event = progress.value().pointer.place(report, now());
+            added |= self.add_pointer_event(progress.value(), event);
+            progress.commit();
         }
+        added
+    }
+
+    /// Tells whether the byte has added an event.
+    #[inline(always)]
+    fn decode(&mut self, progress: &mut Progress, sender: Sender, byte: u8) -> bool {
+        progress.bytes = progress.bytes.wrapping_add(1);
+        if let Some(since) = self.stalled_at.take()
+            && sys::now() > since + SEQUENCE_TIMEOUT
+        {
+            progress.keys.abandon_sequence();
+            progress.pointer.abandon_packet();
+        }
+        if sender == Sender::Mouse {
+            let event = progress.pointer.decode(self.pointer_kind, byte, now());
+            return self.add_pointer_event(progress, event);
+        }
+        let Some(key) = progress.keys.key_for(&self.scancodes, byte) else {
+            return false;
+        };
+        let Some(key) = progress.keys.event_for(key, byte, now()) else {
+            return false;
+        };
+        if key.character == Some(CTRL_C)
+            && key.action == KeyAction::Down
+            && self.interrupt(progress)
+        {
+            return false;
+        }
+        let reader = self.state.reader.get();
+        progress
+            .writer
+            .push(&self.state.events, &reader, Event::Key(key));
+        true
+    }
+
+    #[inline(never)]
+    fn add_pointer_event(&self, progress: &mut Progress, event: Option<PointerEvent>) -> bool {
         if let Some(event) = event {
+            let reader = self.state.reader.get();
             progress
                 .writer
-                .push(&self.state.events, &self.state.reader.get(), event);
+                .push(&self.state.events, &reader, Event::Pointer(event));
         }
-        self.state.progress.commit(*progress);
         event.is_some()
+    }
+
+    /// Ends the program that has the focus, if there is one.
+    #[cold]
+    fn interrupt(&self, progress: &Progress) -> bool {
+        let has_ended = system::CLIENT.interrupt().is_ok_and(|ended| ended != 0);
+        if has_ended {
+            // What was typed at that program is not meant for the shell.
+            let mut reader = self.state.reader.draft();
+            reader.value().skip_all(&progress.writer);
+            reader.commit();
+        }
+        has_ended
     }
 }
 
+#[inline(always)]
+fn now() -> Instant {
+    clock::CLIENT.now().unwrap_or_default()
+}
+
 impl<Hardware: Keyboard> keyboard::Server for Server<Hardware> {
+    #[inline(always)]
     fn read(&mut self, caller: TaskId, sequence: Sequence) -> Result<Reading, Error> {
         self.header.require_focus(caller)?;
-        let mut reader = self.state.reader.get();
         let writer = self.state.progress.get().writer;
-        let reading = reader.read(&self.state.events, &writer, caller, sequence);
-        self.state.reader.commit(reader);
+        let mut reader = self.state.reader.draft();
+        let reading = reader
+            .value()
+            .read(&self.state.events, &writer, caller, sequence);
+        reader.commit();
         Ok(reading)
     }
 
@@ -200,10 +237,12 @@ impl<Hardware: Keyboard> keyboard::Server for Server<Hardware> {
 }
 
 impl<Hardware: Keyboard> Service for Server<Hardware> {
+    #[inline(always)]
     fn called(&mut self, caller: TaskId, request: Message) -> Message {
         keyboard::dispatch(self, caller, request)
     }
 
+    #[inline(always)]
     fn notified(&mut self, news: Notifications) {
         // After a signal, the focus may be new, and has not been told of what is waiting.
         let signalled = news.signals() != 0;

@@ -41,6 +41,7 @@ pub struct Reader {
 }
 
 impl Writer {
+    #[inline(always)]
     pub fn push(&mut self, events: &Events, reader: &Reader, event: Event) {
         let backlog = self.head.wrapping_sub(reader.tail);
         let is_full = backlog >= FULL;
@@ -53,21 +54,27 @@ impl Writer {
             return;
         }
 
-        let admitted = self.admit(event, is_full);
         let is_release = matches!(event, Event::Key(key) if key.action == KeyAction::Up);
-        let starts_overflow = is_full && !is_release && self.is_overflowing == 0;
-        self.is_overflowing = (is_full && self.is_overflowing != 0 || starts_overflow).into();
-        for event in [starts_overflow.then_some(Event::Overflow), admitted]
-            .into_iter()
-            .flatten()
-        {
-            events.at(self.head).set(PackedEvent::pack(Some(event)));
-            self.head = self.head.wrapping_add(1);
-            self.last_was_a_move = (is_move && event != Event::Overflow).into();
+        if !is_full {
+            self.is_overflowing = 0;
+        } else if !is_release && self.is_overflowing == 0 {
+            self.is_overflowing = 1;
+            self.append(events, Event::Overflow, false);
+        }
+        if let Some(event) = self.admit(event, is_full) {
+            self.append(events, event, is_move);
         }
     }
 
+    #[inline(always)]
+    fn append(&mut self, events: &Events, event: Event, is_move: bool) {
+        events.at(self.head).set(PackedEvent::pack(Some(event)));
+        self.head = self.head.wrapping_add(1);
+        self.last_was_a_move = is_move.into();
+    }
+
     /// What to queue for `event`, given what has been queued and dropped before it.
+    #[inline(always)]
     fn admit(&mut self, event: Event, is_full: bool) -> Option<Event> {
         match event {
             Event::Key(key) if key.action == KeyAction::Up => {
@@ -98,6 +105,7 @@ impl Reader {
         self.tail = writer.head;
     }
 
+    #[inline(always)]
     pub fn read(
         &mut self,
         events: &Events,
@@ -121,6 +129,7 @@ impl Reader {
         }
     }
 
+    #[inline(always)]
     fn take(&mut self, events: &Events, writer: &Writer) -> Option<PackedEvent> {
         while self.tail != writer.head {
             let packed = events.at(self.tail).get();

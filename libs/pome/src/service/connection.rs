@@ -3,7 +3,7 @@
 //! The low 16 bits of a request's label are its operation. The stub numbers the request in the high
 //! bits, which is how a server tells a retry from a new request that happens to look the same.
 
-use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use pome_abi::protocol::FAILED;
 use pome_abi::{Message, Notifications, Slot};
@@ -23,11 +23,13 @@ pub const SEQUENCE_STEP: u64 = 1 << 18;
 
 const NOT_YET: u64 = FAILED | Error::NotYet as u64;
 
-/// The right to call one service.
+/// Of what this task shares with the service in each slot.
+static BUFFER_SIZES: [AtomicU32; Slot::COUNT] = [const { AtomicU32::new(0) }; _];
+
+/// The right to call one service. It is small enough to be passed in registers.
 #[derive(Clone, Copy, Debug)]
 pub struct Connection {
     pub slot: Slot,
-    buffer_size: u32,
     /// Whether a call sleeps and asks again when the server says "not yet".
     pub waits: bool,
 }
@@ -36,15 +38,13 @@ impl Connection {
     pub fn open(role: &str) -> Result<Self, Error> {
         TaskPage::own().write_letter(role);
         let connected = system::CLIENT.connect()?;
-        Ok(Self {
-            slot: Slot(connected.slot.into()),
-            buffer_size: connected.buffer_size,
-            waits: true,
-        })
+        let slot = Slot(connected.slot.into());
+        BUFFER_SIZES[slot.0 as usize].store(connected.buffer_size, Relaxed);
+        Ok(Self { slot, waits: true })
     }
 
     pub fn buffer(self) -> Buffer {
-        match self.buffer_size {
+        match BUFFER_SIZES[self.slot.0 as usize].load(Relaxed) {
             0 => Buffer::NONE,
             size => Buffer {
                 address: client_buffer_address(self.slot),
@@ -54,14 +54,17 @@ impl Connection {
     }
 
     /// Returns the reply, which has [`FAILED`] in its label if the server's own code gave none.
+    ///
+    /// The request is made anew for each try, which is cheaper than keeping a copy.
     #[inline(always)]
-    pub fn call(self, request: Message) -> Message {
+    pub fn call(self, request: impl Fn() -> Message) -> Message {
         static SEQUENCE: AtomicU64 = AtomicU64::new(0);
         if journal::is_open() {
-            return journal::call(self, request);
+            core::hint::cold_path();
+            return journal::call(self, request().word_by_word()).word_by_word();
         }
         loop {
-            let reply = self.send(request, SEQUENCE.fetch_add(SEQUENCE_STEP, Relaxed));
+            let reply = self.send(request(), SEQUENCE.fetch_add(SEQUENCE_STEP, Relaxed));
             if !self.must_ask_again(&reply) {
                 return reply;
             }

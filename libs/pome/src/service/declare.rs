@@ -180,7 +180,7 @@ macro_rules! protocol {
                     $($argument: $type),*
                 ) -> ::core::result::Result<($($reply)?), Error> {
                     let request = $crate::macro_support::request!($name($($argument),*));
-                    $crate::service::raw::decode(self.0.call(request))
+                    $crate::service::raw::decode(self.0.call(|| request))
                 }
             )*
         }

@@ -77,7 +77,7 @@ fn own_directory() -> Option<&'static Directory> {
 }
 
 /// The reply that fails a request with one of Pome's own errors.
-#[cold]
+#[inline(always)]
 pub fn failure(error: Error) -> Message {
     Message::new(FAILED | error as u64, &())
 }
@@ -273,7 +273,9 @@ impl<H: Handler> Service for Runtime<H> {
         let entry = &directory().clients[usize::from(index) % MAX_CLIENTS];
         let client = ClientId(entry.id.get());
         if message.label & JOURNALED != 0 {
-            return self.answer_and_keep(client, message);
+            core::hint::cold_path();
+            let reply = self.answer_and_keep(client, message.word_by_word());
+            return reply.word_by_word();
         }
         self.answer(request(caller.0, client, message, false))
     }

@@ -86,8 +86,8 @@ pub struct Store {
 impl Store {
     #[inline(always)]
     fn copy(self, from: u64, to: u64) {
-        // SAFETY: both copies are mapped, and the server's code holds no reference to either.
-        unsafe { (to as *mut u8).copy_from_nonoverlapping(from as *const u8, self.size) };
+        // SAFETY: both copies are whole pages, and the server's code holds no reference to either.
+        unsafe { memory::copy_words(from as _, to as _, self.size.div_ceil(8)) };
     }
 
     /// Finishes or undoes whatever the last server left half done.
@@ -127,7 +127,7 @@ impl Store {
         };
         let is_done = record.request.get() == request.id
             && (request.is_kept || records.status.get() & ANSWERED != 0);
-        is_done.then(|| record.reply.get())
+        is_done.then(|| record.reply.get().word_by_word())
     }
 
     /// Runs `work` as one transaction.
@@ -141,11 +141,11 @@ impl Store {
         };
         publish(&records.status, 0);
         publish(&records.latest.request, request.id);
-        records.message.set(request.message);
+        records.message.set(request.message.word_by_word());
         records.client.set(request.client);
         records.keep_at.set(keep_at);
         let reply = work();
-        records.latest.reply.set(reply);
+        records.latest.reply.set(reply.word_by_word());
         publish(&records.status, ANSWERED | LIVE_COUNTS);
         self.finish(keep_at);
         reply

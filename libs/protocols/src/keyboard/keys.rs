@@ -35,6 +35,7 @@ const _: () = {
     }
 };
 
+#[inline]
 pub(super) fn from_number(number: u8) -> Option<Key> {
     KEYS.get(usize::from(number)).copied()
 }
@@ -58,7 +59,8 @@ impl KeySet {
 
     /// Adds or removes `key`, and tells whether it was there before.
     pub const fn set(&mut self, key: Key, present: bool) -> bool {
-        let (before, (word, bit)) = (self.contains(key), Self::word_and_bit(key));
+        let (word, bit) = Self::word_and_bit(key);
+        let before = self.0[word] & bit != 0;
         self.0[word] = if present {
             self.0[word] | bit
         } else {

@@ -101,6 +101,7 @@ impl PackedEvent {
     const POINTER: u8 = 2;
     const OVERFLOW: u8 = 3;
 
+    #[inline]
     pub fn pack(event: Option<Event>) -> Self {
         let none = Self::new_zeroed();
         match event {
@@ -145,6 +146,7 @@ impl PackedEvent {
         }
     }
 
+    #[inline(always)]
     pub fn unpack(self) -> Option<Event> {
         match self.kind {
             Self::KEY => Some(Event::Key(KeyEvent {

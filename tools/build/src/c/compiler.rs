@@ -158,13 +158,14 @@ impl Compiler {
 
     /// The first line that it prints when given `option`.
     pub(super) fn ask(&self, option: &str) -> Result<String> {
-        let answer = process::output(self.command().arg(option))?;
+        let answer = process::probe(self.command().arg(option))?;
+        let answer = String::from_utf8_lossy(&answer.stdout);
         Ok(answer.lines().next().unwrap_or_default().into())
     }
 
     /// The folders of libstdc++'s headers, or none if the compiler does not use that library.
     pub(super) fn libstdcxx_headers(&self) -> Result<Vec<PathBuf>> {
-        let report = self.command().args(["-xc++", "-E", "-v", "-"]).output()?;
+        let report = process::probe(self.command().args(["-xc++", "-E", "-v", "-"]))?;
         let report = String::from_utf8_lossy(&report.stderr);
         // The search path is printed a folder to a line, each after a space.
         let folders = report.lines().filter_map(|line| line.strip_prefix(' '));

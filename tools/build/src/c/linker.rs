@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::Compiler;
 use super::step::{Inputs, Step};
+use crate::process;
 
 pub const MISSING: &str = "there is no linker for x86_64 ELF: install binutils or lld";
 
@@ -35,8 +36,7 @@ fn rust_lld() -> Option<PathBuf> {
 }
 
 fn answer(command: &mut Command) -> Option<String> {
-    let output = command.output().ok().filter(|it| it.status.success())?;
-    String::from_utf8(output.stdout).ok()
+    String::from_utf8(process::probe(command).ok()?.stdout).ok()
 }
 
 impl Linker {

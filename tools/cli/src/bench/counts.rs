@@ -11,47 +11,86 @@ use super::debugger::{self, Debugger, Leg};
 
 pub use super::key_press::key_press;
 
+/// The folders of the programs that the benchmarks need beside those of `system.toml`.
+pub const PROGRAMS: [&str; 2] = [
+    "tests/programs/bench/rust-client",
+    "tests/programs/bench/c-client",
+];
+
 const ROUNDS: u32 = 50_000;
 const FRAMES_PER_SECOND: f64 = 60.0;
 
-/// The name in `bench`, the name in the table, the target, and seL4's count.
-const ROUND_TRIPS: [(&str, &str, u32, u32); 4] = [
-    ("ipc0", "Call and reply, empty", 200, 419),
-    ("ipc32", "Call and reply, 32 bytes each way", 220, 444),
-    ("ipc64", "Call and reply, 64 bytes each way", 400, 1485),
-    ("notify", "Notification ping-pong", 640, 1927),
+/// The command, the name in the table, the target, and seL4's count.
+type RoundTrip = (&'static str, &'static str, Option<u32>, Option<u32>);
+
+#[rustfmt::skip]
+const ROUND_TRIPS: [RoundTrip; 10] = [
+    ("bench ipc0", "Call and reply, empty", Some(140), Some(419)),
+    ("bench ipc32", "Call and reply, 32 bytes each way", Some(170), Some(444)),
+    ("bench ipc64", "Call and reply, 64 bytes each way", Some(170), Some(1485)),
+    ("rust-client now", "Asking the clock, from Rust", Some(260), None),
+    ("c-client now", "Asking the clock, from C", Some(260), None),
+    ("rust-client echo", "A service with no state, in Rust", Some(280), Some(1485)),
+    ("c-client echo", "A service with no state, in C", Some(280), Some(1485)),
+    ("rust-client count", "A service with 64 bytes of state, in Rust", Some(260), None),
+    ("c-client count", "A service with 1 KiB of state, in C", None, None),
+    ("bench notify", "Notification ping-pong", Some(300), Some(1927)),
 ];
 
 /// When QEMU counts instructions, a guest nanosecond is one of them.
-fn round_trip(machine: &mut Machine, name: &str) -> Result<f64> {
-    let line = machine.run(&format!("bench {name} {ROUNDS}"))?;
+fn cost_of_a_round(machine: &mut Machine, command: &str, rounds: u32) -> Result<f64> {
+    let line = machine.run(&format!("{command} {rounds}"))?;
     Ok(Fields::of(line).number("ns_per_round") as f64)
 }
 
 pub fn round_trips(options: &Options) -> Result<Vec<Figure>> {
     let mut machine = options.clone().count_instructions().boot()?;
-    let measure = |(name, title, target, sel4)| {
-        let figure = Figure::new(title, round_trip(&mut machine, name)?, "instructions");
-        Ok(figure.at_most(target).beside_sel4(sel4))
+    let measure = |(command, title, target, sel4): RoundTrip| {
+        let cost = cost_of_a_round(&mut machine, command, ROUNDS)?;
+        Ok(Figure {
+            target: target.map(f64::from),
+            sel4,
+            ..Figure::new(title, cost, "instructions")
+        })
     };
     ROUND_TRIPS.into_iter().map(measure).collect()
 }
 
-/// Where the instructions of each round trip go, by single-stepping one.
+/// Where the instructions of each round trip go.
 pub fn round_trip_legs(options: &Options) -> Result<Vec<Figure>> {
     let (mut machine, mut debugger) = boot_with_debugger(options)?;
-    let mut figures = Vec::new();
-    for (name, title, ..) in ROUND_TRIPS {
-        machine.start(&format!("bench {name} {}", u32::MAX))?;
-        let legs = machine.wait_until("the benchmark to be under way", |_| {
-            Ok(trace_one_round(&mut debugger).ok())
-        })?;
+    let measure = |(command, title, ..): RoundTrip| {
+        let legs = step_a_round(&mut machine, &mut debugger, command)?;
         let figure = Figure::new(format!("{title}, stepped"), total(&legs), "instructions");
-        figures.push(figure.with_detail(debugger::describe(&legs, &["one task", "the other"])));
-        machine.send("\x03")?;
-        machine.wait_for_prompt()?;
-    }
-    Ok(figures)
+        Ok(figure.with_detail(debugger::describe(&legs, &["one task", "the other"])))
+    };
+    ROUND_TRIPS.into_iter().map(measure).collect()
+}
+
+/// The kernel's share of a call to a built-in role, and of one to a user's service.
+pub fn kernel_share(options: &Options) -> Result<Vec<Figure>> {
+    let (mut machine, mut debugger) = boot_with_debugger(options)?;
+    let measure = |(command, title)| {
+        let mut legs = step_a_round(&mut machine, &mut debugger, command)?;
+        legs.retain(|leg| leg.task.is_none());
+        Ok(Figure::new(title, total(&legs), "instructions"))
+    };
+    let calls = [
+        ("bench ipc64", "In the kernel, for a built-in role"),
+        ("rust-client echo", "In the kernel, for a service"),
+        ("c-client echo", "In the kernel, with floats on both sides"),
+    ];
+    calls.into_iter().map(measure).collect()
+}
+
+fn step_a_round(machine: &mut Machine, debugger: &mut Debugger, command: &str) -> Result<Vec<Leg>> {
+    machine.start(&format!("{command} {}", u32::MAX))?;
+    let legs = machine.wait_until("the benchmark to be under way", |_| {
+        Ok(trace_one_round(debugger).ok())
+    })?;
+    machine.send("\x03")?;
+    machine.wait_for_prompt()?;
+    Ok(legs)
 }
 
 fn trace_one_round(debugger: &mut Debugger) -> Result<Vec<Leg>> {
@@ -89,14 +128,15 @@ pub(super) fn boot_with_debugger(options: &Options) -> Result<(Machine, Debugger
 /// How much more an empty round trip costs among 200 tasks than among 10.
 pub fn crowding(options: &Options) -> Result<Vec<Figure>> {
     let mut machine = options.clone().count_instructions().boot()?;
-    let few = round_trip(&mut machine, "ipc0")?;
+    let empty_call = |machine: &mut Machine| cost_of_a_round(machine, "bench ipc0", ROUNDS);
+    let few = empty_call(&mut machine)?;
     // Less the header, and with `bench` and its server.
     let tasks = |machine: &mut Machine| anyhow::Ok(machine.run("ps")?.lines().count() + 1);
     let tasks_before = tasks(&mut machine)?;
     for _ in tasks_before..200 {
         machine.run(&format!("sleep {} &", u32::MAX))?;
     }
-    let (tasks_after, many) = (tasks(&mut machine)?, round_trip(&mut machine, "ipc0")?);
+    let (tasks_after, many) = (tasks(&mut machine)?, empty_call(&mut machine)?);
     anyhow::ensure!(tasks_after == 200, "only {tasks_after} tasks started");
     let figure = Figure::new(
         "Extra cost of a call among 200 tasks",
@@ -141,13 +181,22 @@ fn observe(machine: &mut Machine, seconds: f64, log: &str) -> Result<(f64, f64)>
 pub fn idle(options: &Options) -> Result<Vec<Figure>> {
     let mut machine = options.clone().count_instructions().boot()?;
     machine.wait_for_screen_text(pome_harness::PROMPT.trim())?;
-    let (seconds, instructions) = observe(&mut machine, 60.0, "none")?;
+    observe(&mut machine, 60.0, "none")?;
+    let (seconds, instructions) = observe(&mut machine, 36_000.0, "none")?;
     let figure = Figure::new(
         "At the idle prompt",
         instructions / seconds,
         "instructions a second",
     );
-    Ok(vec![figure.at_most(100_000)])
+    Ok(vec![figure.at_most(5000)])
+}
+
+pub fn full_frame(options: &Options) -> Result<Vec<Figure>> {
+    let mut machine = options.clone().count_instructions().boot()?;
+    machine.run("swap display vbe")?;
+    let cost = cost_of_a_round(&mut machine, "rust-client present", 20)?;
+    let figure = Figure::new("A whole new frame on vbe", cost, "instructions");
+    Ok(vec![figure.at_most(150_000)])
 }
 
 /// Snake going straight on, in a 32 MiB machine.
@@ -180,7 +229,7 @@ pub fn snake(options: &Options) -> Result<Vec<Figure>> {
             switches / frames,
             "a frame",
         )
-        .at_most(10),
+        .at_most(5),
         Figure::new(
             "Snake: load at 1 instruction a ns",
             instructions / seconds / 1e7,

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use pome_harness::{Machine, Options};
 
 // Where registers lie in QEMU's answer to `g`.
+const RCX: usize = 16;
 const RSP: usize = 56;
 const RIP: usize = 128;
 const CR3: usize = 204;
@@ -107,6 +108,17 @@ impl Debugger {
 
     pub fn read(&mut self, address: u64) -> Result<u64> {
         word(&self.ask(&format!("m{address:x},8"))?, 0)
+    }
+
+    /// Writes to any page, even one that the guest cannot.
+    pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<()> {
+        let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+        self.ask(&format!("M{address:x},{:x}:{hex}", bytes.len()))
+            .map(drop)
+    }
+
+    pub fn rcx(&mut self) -> Result<u64> {
+        word(&self.ask("g")?, RCX)
     }
 
     pub fn location(&mut self) -> Result<Location> {

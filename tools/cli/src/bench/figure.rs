@@ -3,17 +3,17 @@ use std::fmt;
 /// One measurement, and what to hold it against.
 #[derive(Debug)]
 pub struct Figure {
-    name: String,
-    value: f64,
-    unit: &'static str,
-    target: Option<f64>,
-    sel4: Option<f64>,
-    detail: String,
+    pub name: String,
+    pub value: f64,
+    pub(super) unit: &'static str,
+    pub(super) target: Option<f64>,
+    pub(super) sel4: Option<u32>,
+    pub(super) detail: String,
 }
 
 impl Figure {
     pub const HEADER: &str =
-        "                                                 Pome  at most    seL4";
+        "                                                       Pome  at most    seL4";
 
     pub fn new(name: impl Into<String>, value: f64, unit: &'static str) -> Self {
         Self {
@@ -35,7 +35,7 @@ impl Figure {
 
     pub fn beside_sel4(self, count: u32) -> Self {
         Self {
-            sel4: Some(count.into()),
+            sel4: Some(count),
             ..self
         }
     }
@@ -59,12 +59,12 @@ impl fmt::Display for Figure {
             ..
         } = self;
         let decimals = if value.abs() < 20.0 { 2 } else { 0 };
-        let [target, sel4] =
-            [self.target, self.sel4].map(|it| it.map_or(String::new(), |it| it.to_string()));
+        let [target, sel4] = [self.target, self.sel4.map(f64::from)]
+            .map(|it| it.map_or(String::new(), |it| it.to_string()));
         let verdict = if self.meets_target() { "" } else { "  MISSED" };
         write!(
             formatter,
-            "{name:44} {value:8.decimals$} {target:>8} {sel4:>7}  {unit}{verdict}"
+            "{name:50} {value:8.decimals$} {target:>8} {sel4:>7}  {unit}{verdict}"
         )?;
         if !detail.is_empty() {
             write!(formatter, "\n    {detail}")?;

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use pome_harness::{Machine, Options};
+use serde_json::json;
 
 use super::Figure;
 use super::counts::{boot_with_debugger, ends_in_kernel, total};
 use super::debugger::{self, Debugger, Leg, Location};
 
 const KEYBOARD_VECTOR: u64 = 33;
-const TIMER_VECTOR: u64 = 48;
+pub(super) const TIMER_VECTOR: u64 = 48;
 
 /// A key's name in QEMU and in Pome.
 type Key = (&'static str, &'static str);
@@ -48,12 +49,12 @@ pub fn key_press(options: &Options) -> Result<Vec<Figure>> {
     let figure = |name, count| Figure::new(name, count, "instructions");
     Ok(vec![
         figure("IRQ to the driver", total(&legs[..1]))
-            .at_most(240)
+            .at_most(120)
             .beside_sel4(362),
         figure("Key IRQ to the app, a letter", total(&legs))
-            .at_most(2000)
+            .at_most(1000)
             .with_detail(debugger::describe(&legs, &["kbd", "timer", "app"])),
-        figure("Key IRQ to the app, an arrow (two IRQs)", arrow as f64).at_most(2000),
+        figure("Key IRQ to the app, an arrow (two IRQs)", arrow as f64).at_most(1300),
     ])
 }
 
@@ -77,8 +78,7 @@ fn press<T>(
         std::thread::sleep(Duration::from_millis(300));
         debugger.pause()?;
         let stub = interrupt_stub(machine, debugger, KEYBOARD_VECTOR)?;
-        let send = format!("sendkey {} 100", key.0);
-        debugger.run_to(&[stub], || Ok(machine.monitor(&send).map(drop)?))?;
+        debugger.run_to(&[stub], || send(machine, key, true))?;
         let interrupted_cs = debugger.location()?.rsp + 8;
         let was_idle = debugger.read(interrupted_cs)? & 3 == 0;
         let result = if was_idle {
@@ -87,6 +87,7 @@ fn press<T>(
             None
         };
         debugger.resume()?;
+        send(machine, key, false)?;
         machine.wait_for(&format!("up {}", key.1))?;
         if let Some(result) = result {
             return Ok(result);
@@ -95,7 +96,18 @@ fn press<T>(
     bail!("no key found the machine idle")
 }
 
-fn interrupt_stub(machine: &mut Machine, debugger: &mut Debugger, vector: u64) -> Result<u64> {
+/// Unlike the harness's own, this does not wait for the guest, which may be at a breakpoint.
+fn send(machine: &mut Machine, key: Key, down: bool) -> Result<()> {
+    let data = json!({ "key": { "type": "qcode", "data": key.0 }, "down": down });
+    let events = json!({ "events": [{ "type": "key", "data": data }] });
+    Ok(machine.qmp("input-send-event", events).map(drop)?)
+}
+
+pub(super) fn interrupt_stub(
+    machine: &mut Machine,
+    debugger: &mut Debugger,
+    vector: u64,
+) -> Result<u64> {
     let registers = machine.monitor("info registers")?;
     let table = registers
         .split("IDT=")

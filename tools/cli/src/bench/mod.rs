@@ -5,6 +5,7 @@
 
 pub mod counts;
 mod debugger;
+pub mod edits;
 mod figure;
 mod key_press;
 pub mod timings;

@@ -1,10 +1,8 @@
 //! Figures by the host's clock. They vary from run to run, and from host to host.
 
-use std::io::{Read, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
@@ -12,6 +10,7 @@ use pome_harness::{Fields, Key, Options, PROMPT};
 
 use super::Figure;
 use super::debugger::Debugger;
+use super::key_press::{TIMER_VECTOR, interrupt_stub};
 
 const SAMPLES: usize = 5;
 const SNAKE_MOVE: Duration = Duration::from_millis(120);
@@ -19,25 +18,53 @@ const SNAKE_MOVES: u32 = 500;
 /// Where a Multiboot header keeps the entry point.
 const ENTRY_OFFSET: usize = 28;
 
-fn median(mut sample: impl FnMut() -> Result<Duration>) -> Result<Duration> {
+pub(super) fn median(mut sample: impl FnMut() -> Result<Duration>) -> Result<Duration> {
     let mut samples = (0..SAMPLES).map(|_| sample()).collect::<Result<Vec<_>>>()?;
     samples.sort();
     Ok(samples[SAMPLES / 2])
 }
 
+/// Counts its turns in `rcx`, for ever.
+#[rustfmt::skip]
+const CR3_LOOP: [u8; 16] = [
+    0x31, 0xC9,       // xor ecx, ecx
+    0x0F, 0x20, 0xD8, // mov rax, cr3
+    0x0F, 0x22, 0xD8, // again: mov cr3, rax
+    0x0F, 0x22, 0xD8, // mov cr3, rax
+    0x48, 0xFF, 0xC1, // inc rcx
+    0xEB, 0xF5,       // jmp again
+];
+
+/// An empty call, beside the two CR3 writes that no call between address spaces can do without.
 pub fn round_trip(options: &Options) -> Result<Vec<Figure>> {
-    let mut machine = options.clone().boot()?;
-    let time = median(|| {
+    let (mut machine, mut debugger) = Debugger::power_on(options.clone())?;
+    debugger.resume()?;
+    machine.wait_for_prompt()?;
+    let call = median(|| {
         let line = machine.run("bench ipc0 20000")?;
-        Ok(Duration::from_nanos(
-            Fields::of(line).number("ns_per_round"),
-        ))
+        let nanoseconds = Fields::of(line).number("ns_per_round");
+        Ok(Duration::from_nanos(nanoseconds))
     })?;
-    Ok(vec![Figure::new(
-        "Call and reply, emulated",
-        time.as_secs_f64() * 1e6,
-        "µs",
-    )])
+
+    // The kernel has no such loop, so it is written over the timer's stub, where interrupts are off.
+    machine.start(&format!("bench ipc0 {}", u32::MAX))?;
+    debugger.pause()?;
+    let stub = interrupt_stub(&mut machine, &mut debugger, TIMER_VECTOR)?;
+    debugger.run_to(&[stub], || Ok(()))?;
+    debugger.write(stub, &CR3_LOOP)?;
+    debugger.trace(|legs, _| !legs.is_empty())?;
+    let writes = median(|| {
+        let (before, start) = (debugger.rcx()?, Instant::now());
+        debugger.resume()?;
+        thread::sleep(Duration::from_millis(200));
+        debugger.pause()?;
+        Ok(start.elapsed().div_f64((debugger.rcx()? - before) as f64))
+    })?;
+    let ratio = call.div_duration_f64(writes);
+    let figure = Figure::new("Call and reply, emulated", ratio, "times two CR3 writes");
+    Ok(vec![
+        figure.with_detail(format!("{call:.2?} against {writes:.2?}")),
+    ])
 }
 
 /// From the kernel's first instruction to the prompt on COM1, in a 32 MiB machine.
@@ -138,50 +165,4 @@ pub fn snake_load(options: &Options) -> Result<Vec<Figure>> {
     Ok(vec![
         Figure::new("Snake: load, emulated", share, "% of the CPU").at_most(10),
     ])
-}
-
-/// From typing `cargo xtask run` to the prompt. `run` makes that command.
-pub fn turnaround(run: impl Fn() -> Command, driver_source: &Path) -> Result<Vec<Figure>> {
-    let unchanged = median(|| time_to_prompt(run()))?;
-    let edited = median(|| {
-        fs::File::options()
-            .write(true)
-            .open(driver_source)?
-            .set_modified(SystemTime::now())?;
-        time_to_prompt(run())
-    })?;
-    Ok(vec![
-        Figure::new("cargo xtask run, no change", unchanged.as_secs_f64(), "s").at_most(2),
-        Figure::new(
-            "cargo xtask run, one driver saved",
-            edited.as_secs_f64(),
-            "s",
-        )
-        .at_most(5),
-    ])
-}
-
-fn time_to_prompt(mut run: Command) -> Result<Duration> {
-    let start = Instant::now();
-    let mut child = run
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()?;
-    let (mut seen, mut byte) = (Vec::new(), [0]);
-    while !seen.ends_with(PROMPT.as_bytes()) {
-        let output = child.stdout.as_mut().expect("it is piped");
-        output
-            .read_exact(&mut byte)
-            .context("`cargo xtask run` ended before the prompt")?;
-        seen.extend(byte);
-    }
-    let elapsed = start.elapsed();
-    child
-        .stdin
-        .as_mut()
-        .expect("it is piped")
-        .write_all(b"poweroff\n")?;
-    child.wait_with_output()?;
-    Ok(elapsed)
 }

@@ -1,12 +1,14 @@
 //! `cargo xtask bench`
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crate::bench::edits::Scratch;
 use crate::bench::{Figure, counts, timings};
 use anyhow::Result;
 use clap::ValueEnum;
-use pome_build::Workspace;
 use pome_build::process::run;
+use pome_build::{Folder, Kit, Plan, Workspace};
 use pome_harness::Options;
 
 use crate::{image, install};
@@ -14,7 +16,7 @@ use crate::{image, install};
 /// Print every performance figure beside its baseline and target
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// What to measure [default: all, which takes about 8 minutes]
+    /// What to measure [default: all, which takes about 15 minutes]
     groups: Vec<Group>,
 }
 
@@ -24,8 +26,10 @@ enum Group {
     Ipc,
     /// Instructions at the idle prompt and in a game
     System,
-    /// Wall time to boot and to rebuild, and a game's share of the CPU
+    /// Wall time of a call and of booting, and a game's share of the CPU
     Time,
+    /// From saving a file to running it (6 minutes)
+    Edit,
     /// Whether Snake keeps real time (3 minutes)
     Pace,
     /// Moves that Snake's autopilot needs (4 minutes of CPU)
@@ -34,10 +38,21 @@ enum Group {
     Numbermaker,
 }
 
+fn build_with_programs(workspace: &Workspace) -> Result<PathBuf> {
+    let kit = Kit::Source(workspace.clone());
+    let folders = counts::PROGRAMS.map(|folder| Folder::open(&workspace.root().join(folder)));
+    let folders = folders.into_iter().collect::<Result<_>>()?;
+    let plan = Plan::new(&kit, &kit.system_file(), folders, &[])?;
+    let path = plan.executables.join(image::FILE_NAME);
+    pome_mkimage::save(&path, &plan.image()?)?;
+    Ok(path)
+}
+
 pub fn execute(arguments: Arguments, workspace: &Workspace) -> Result<ExitCode> {
     install::ensure_qemu()?;
     let image = image::build_default(workspace)?;
     let machine = &Options::new(&image);
+    let with_programs = &Options::new(build_with_programs(workspace)?);
 
     let mut all_met = true;
     let mut show = |figures: Result<Vec<Figure>>| {
@@ -66,28 +81,28 @@ pub fn execute(arguments: Arguments, workspace: &Workspace) -> Result<ExitCode> 
     for group in Group::value_variants().iter().filter(is_chosen) {
         match group {
             Group::Ipc => {
-                show(counts::round_trips(machine))?;
+                show(counts::round_trips(with_programs))?;
                 show(counts::key_press(machine))?;
                 show(counts::crowding(machine))?;
-                show(counts::round_trip_legs(machine))?;
+                show(counts::kernel_share(with_programs))?;
+                show(counts::round_trip_legs(with_programs))?;
             }
             Group::System => {
                 show(counts::idle(machine))?;
                 show(counts::snake(machine))?;
+                show(counts::full_frame(with_programs))?;
             }
             Group::Time => {
                 show(timings::round_trip(machine))?;
                 show(timings::snake_load(machine))?;
                 show(timings::boot(&image))?;
-                let xtask_run = || {
-                    let mut command = workspace.cargo("xtask");
-                    command.args(["run", "--headless"]);
-                    command
-                };
-                let driver = workspace
-                    .system_file()
-                    .with_file_name("servers/pcspk/src/main.rs");
-                show(timings::turnaround(xtask_run, &driver))?;
+            }
+            Group::Edit => {
+                let scratch = Scratch::copy_of(workspace.root())?;
+                show(scratch.runs())?;
+                show(scratch.pushes())?;
+                show(scratch.new_system_call())?;
+                show(scratch.folders())?;
             }
             Group::Pace => show(timings::snake_pace(machine))?,
             Group::Autopilot => example("snake-autopilot", "moves")?,

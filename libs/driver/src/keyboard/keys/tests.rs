@@ -27,16 +27,21 @@ fn bytes_of(press: &[u8], is_press: bool) -> Vec<u8> {
     press.iter().map(|byte| byte | release).collect()
 }
 
+static SCANCODES: std::sync::LazyLock<Scancodes> = std::sync::LazyLock::new(Scancodes::new);
+
+fn event(keys: &mut Keys, byte: u8) -> Option<KeyEvent> {
+    let key = keys.key_for(&SCANCODES, byte)?;
+    keys.event_for(key, byte, Instant::BOOT)
+}
+
 fn decode(keys: &mut Keys, bytes: &[u8]) -> Vec<(Key, KeyAction)> {
-    let events = bytes
-        .iter()
-        .filter_map(|&it| keys.decode(it, Instant::BOOT));
+    let events = bytes.iter().filter_map(|&it| event(keys, it));
     events.map(|event| (event.key, event.action)).collect()
 }
 
 fn typed(bytes: &[u8]) -> String {
     let mut keys = Keys::new_zeroed();
-    let character = |&byte| keys.decode(byte, Instant::BOOT)?.character;
+    let character = |&byte| event(&mut keys, byte)?.character;
     bytes.iter().filter_map(character).collect()
 }
 
