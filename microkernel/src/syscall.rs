@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 use pome_abi::backtrace::Position;
+use pome_abi::layout::MAX_PAGES_PER_CALL;
 use pome_abi::{
     Access, Capability, Endpoint, Error, Grant, Inspection, InterruptedCall, Irq, Message,
     Notifications, Priority, ShareMode, Slot, Syscall, TaskId, TaskReport, TaskState,
@@ -104,6 +105,12 @@ impl Machine {
             }
             Syscall::Trace => self.set_tracing(label != 0),
             Syscall::Close => self.kernel.close(valid(Endpoint::new(label))?)?,
+            Syscall::Reserve => {
+                let count = valid(Some(label).filter(|&count| count <= MAX_PAGES_PER_CALL))?;
+                let address = self.memory.frames.allocate_run(count);
+                self.kernel.current().registers.message.label =
+                    address.ok_or(Error::OutOfMemory)?;
+            }
             Syscall::Watch => self.kernel.time.watch(),
             _ => self.supervise_task(call, self.kernel.tasks.find(TaskId(label))?, words)?,
         }

@@ -23,7 +23,7 @@ fn folder(name: &str) -> PathBuf {
         .join(name)
 }
 
-fn drive() -> Options {
+pub fn drive() -> Options {
     static OPTIONS: LazyLock<Options> = LazyLock::new(|| machine_with_apps(&[folder("drive")]));
     OPTIONS.clone()
 }

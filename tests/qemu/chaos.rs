@@ -66,8 +66,9 @@ fn nothing_shows_through(faults: u32) -> Result {
     let (screen, _) = drills::wait_for_console(&mut pome, &console)?;
     assert_eq!(screen.trim_end(), console.trim_end());
     // A driver that died of another's death, and not of a strike, would be warned of.
-    let warning = pome.log().iter().find(|line| line.level != "INFO");
-    assert_eq!(warning.map(|line| &line.text), None);
+    let warnings = pome.log().iter().filter(|line| line.level != "INFO");
+    let mut warnings = warnings.map(|line| &line.text);
+    assert_eq!(warnings.find(|text| !text.contains("no PCI device")), None);
     Ok(())
 }
 

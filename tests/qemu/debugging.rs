@@ -146,7 +146,7 @@ fn gdb_stops_at_a_line_of_a_driver_and_a_fault_there_leads_back_to_it() -> Resul
             "\n#0 ",
             "play",
             &line,
-            "libs/driver/src/sound.rs:",
+            "libs/driver/src/sound/mod.rs:",
             ".text of ",
             "pcspk\n",
         ],

@@ -15,6 +15,7 @@ mod harness;
 mod input;
 mod machines;
 mod numbermaker;
+mod pci;
 mod performance;
 mod pointer;
 mod push;
@@ -29,6 +30,7 @@ mod skeleton_app;
 #[path = "../../templates/tests/skeleton_driver.rs"]
 mod skeleton_driver;
 mod snake;
+mod streams;
 mod swap;
 mod syscalls;
 mod systems;

@@ -103,3 +103,34 @@ fn a_drag_survives_a_restart_and_a_swap_of_the_driver() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn a_captured_pointer_goes_on_past_the_edge_until_its_app_ends() -> Result {
+    let virtio = machine().devices(["virtio-keyboard-pci", "virtio-mouse-pci"]);
+    for (machine, driver) in [
+        (machine(), "kbd"),
+        (machine().machine_option("vmport=off"), "kbd"),
+        (virtio, "virtio-input"),
+    ] {
+        let mut pome = machine.boot()?;
+        crate::drills::swap(&mut pome, "keyboard", driver)?;
+        pome.run("drill motion &")?;
+        pome.wait_for_log("drill: ready")?;
+        pome.move_pointer(1000, -700)?;
+        pome.wait_for("motion right=1000 down=-700")?;
+        crate::drills::strike(&mut pome, "kill", "keyboard")?;
+        pome.move_pointer(-3000, 0)?;
+        pome.wait_for("motion right=-2000 down=-700")?;
+    }
+
+    let mut pome = crate::c::drive().boot()?;
+    pome.start("drive motion")?;
+    pome.wait_for("ready\n")?;
+    pome.move_pointer(-500, 900)?;
+    pome.press(Key::A)?;
+    assert_eq!(pome.wait_for_prompt()?, "-500 900");
+    pome.start("pointer")?;
+    pome.wait_for_log("pointer: ready")?;
+    pome.point_at(10, 20)?;
+    pome.wait_for("pointer x=10 y=20").map(drop)
+}

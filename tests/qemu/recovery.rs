@@ -39,7 +39,10 @@ fn repair_time(pome: &mut Machine, mishap: &str, role: &str) -> Result<u64> {
 
 #[test]
 fn a_crash_is_repaired_within_a_frame() -> Result {
-    let mut pome = exact(machine())?;
+    let drivers = ROLES.into_iter().flat_map(drivers_of);
+    let system = pome_tests::shipped_system();
+    let devices = drivers.flat_map(|driver| system.devices_of(&driver));
+    let mut pome = exact(machine().devices(devices))?;
     let measure = |pome: &mut Machine, role: &str| {
         drivers_of(role).iter().try_for_each(|driver| {
             swap(pome, role, driver)?;

@@ -49,9 +49,20 @@ pub fn try_machine_with(
     system: impl AsRef<Path>,
     folders: &[impl AsRef<Path>],
 ) -> anyhow::Result<Options> {
+    let kit = Kit::Source(Build::shared().workspace.clone());
+    machine_of(&plan(&kit, system.as_ref(), folders)?)
+}
+
+/// As [`machine_with_apps`], with the drills too.
+pub fn machine_with_drills(folders: &[impl AsRef<Path>]) -> Options {
+    with_build(|build| {
+        let kit = Kit::Source(build.workspace.clone());
+        machine_of(&plan(&kit, Path::new("system.toml"), folders)?.for_trial("sound", "pcspk")?)
+    })
+}
+
+fn machine_of(plan: &Plan) -> anyhow::Result<Options> {
     let build = Build::shared();
-    let kit = Kit::Source(build.workspace.clone());
-    let plan = plan(&kit, system.as_ref(), folders)?;
     let path = plan.executables.join("pome.img");
     pome_mkimage::save(&path, &plan.image_with(&build.executables)?)?;
     Ok(Options::new(path)
@@ -76,7 +87,7 @@ fn plan<'kit>(
     Plan::new(kit, &kit.source().join(system), folders, &[])
 }
 
-/// A machine that also has the faulty drivers of `programs/drill/saboteurs.toml`.
+/// A machine that also has the faulty drivers of `programs/saboteurs.toml`.
 pub fn machine_with_saboteurs() -> Options {
     with_build(|build| build.machine("saboteurs", &[], || build.sabotaged_system()))
 }
@@ -96,10 +107,19 @@ pub fn machine_with_iso() -> Options {
 
 /// The drivers for `role`: those of `system.toml`, and any that `POME_DRIVER` brings.
 pub fn drivers_of(role: &str) -> Vec<String> {
-    with_build(|build| {
-        let system = build.with_visitor(build.workspace.system()?)?;
-        Ok(system.drivers(role).map(Into::into).collect())
-    })
+    shipped_system().drivers(role).map(Into::into).collect()
+}
+
+/// That of `system.toml`, with any driver that `POME_DRIVER` brings.
+pub fn shipped_system() -> System {
+    with_build(|build| build.with_visitor(build.workspace.system()?))
+}
+
+/// As [`machine`], with a Sound Blaster and the `devices` of a driver's table.
+pub fn machine_for(driver: &str) -> Options {
+    machine()
+        .sb16()
+        .devices(shipped_system().devices_of(driver))
 }
 
 /// The driver that `POME_DRIVER` names, itself or by its folder.
@@ -182,7 +202,7 @@ impl Build {
     }
 
     fn sabotaged_system(&self) -> anyhow::Result<System> {
-        let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("programs/drill/saboteurs.toml");
+        let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("programs/saboteurs.toml");
         let system = self.workspace.system()?.with_programs(&file)?;
         let built = self.workspace.test_system()?;
         for (name, _) in system.programs() {

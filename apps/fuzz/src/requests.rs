@@ -110,6 +110,15 @@ impl Fuzzer {
                 let length = self.dice.mostly_below(32) as u16;
                 sound::CLIENT.start(pome_protocols::Sequence::fresh(), track, length)
             }
+            sound::Operation::can_stream => sound::CLIENT.can_stream().map(drop),
+            sound::Operation::open_stream => {
+                let rate = self.dice.mostly_below(50_000) as u32;
+                sound::CLIENT.open_stream(pome_protocols::Sequence::fresh(), rate)
+            }
+            sound::Operation::feed => sound::CLIENT.feed(self.dice.mostly_below(20_000)).map(drop),
+            sound::Operation::set_volume => {
+                sound::CLIENT.set_volume(self.dice.mostly_below(110) as u8)
+            }
         };
         self.tally
             .record(Some(Role::Sound), Some(label), result.is_ok());

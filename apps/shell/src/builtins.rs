@@ -55,6 +55,7 @@ const BUILTINS: &[Builtin] = &[
     builtin("kill NAME|PID", "Ends a task. A driver is restarted", kill),
     builtin("free", "Counts the free pages of memory", free),
     builtin("drivers", "Shows which driver fills each role", drivers),
+    builtin("lspci", "Lists the PCI devices", inspect::lspci),
     builtin("swap ROLE DRIVER", "Replaces a driver", swap),
     builtin(
         "reset ROLE",

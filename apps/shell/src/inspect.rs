@@ -2,12 +2,12 @@
 
 use alloc::format;
 
-use pome::println;
+use pome::{print, println};
 use pome_abi::TaskId;
 use pome_abi::trace::{EVENTS, Event, Kind};
 use pome_inspect::trace::Trace;
 use pome_inspect::{RoleNames, events, tasks};
-use pome_protocols::system::{TraceCommand, TraceInfo};
+use pome_protocols::system::{CLIENT, TraceCommand, TraceInfo};
 
 use crate::builtins::{Outcome, explain};
 
@@ -98,4 +98,20 @@ fn dump(buffer: &Trace, trace: TraceInfo, lines: usize) {
         }
     }
     println!("trace events={printed} dropped={dropped}");
+}
+
+pub fn lspci(_: &[&str]) -> Outcome {
+    for function in (0..).map_while(|index| CLIENT.pci_function(index).ok()) {
+        let ([bus, device, number], [class, subclass]) = (function.address, function.class);
+        print!("{bus:02x}:{device:02x}.{number} {}", function.id);
+        print!(" class={class:02x}{subclass:02x}");
+        if function.irq != 0 {
+            print!(" irq={}", function.irq);
+        }
+        match function.driver.as_str() {
+            "" => println!(),
+            driver => println!(" driver={driver}"),
+        }
+    }
+    Ok(())
 }

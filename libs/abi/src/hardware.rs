@@ -5,6 +5,7 @@ use core::ops::RangeInclusive;
 
 use crate::image::Program;
 use crate::layout::PAGE_SIZE;
+use crate::pci::PciId;
 use crate::trace;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,9 +13,11 @@ pub enum Kind {
     Port,
     Irq,
     Memory,
+    /// The number is a [`PciId`].
+    Pci,
 }
 
-/// A run of ports, IRQ lines or physical addresses.
+/// A run of ports, IRQ lines or physical addresses, or a kind of PCI device.
 #[derive(Clone, Debug)]
 pub struct Hardware {
     pub kind: Kind,
@@ -49,7 +52,8 @@ impl Hardware {
             let last = last.try_into().unwrap_or(u32::MAX);
             run(Kind::Memory, memory.address, last)
         });
-        ports.chain(irqs).chain(memory)
+        let devices = program.pci().map(move |id| run(Kind::Pci, id.0, id.0));
+        ports.chain(irqs).chain(memory).chain(devices)
     }
 
     /// A part of this that the kernel keeps for itself, and what that is.
@@ -83,6 +87,7 @@ impl fmt::Display for Hardware {
             Kind::Irq => write!(formatter, "IRQ {first}"),
             Kind::Port if first == last => write!(formatter, "port {first:#x}"),
             Kind::Port => write!(formatter, "ports {first:#x} to {last:#x}"),
+            Kind::Pci => write!(formatter, "the PCI device {}", PciId(*first)),
             Kind::Memory => write!(formatter, "memory {first:#x} to {last:#x}"),
         }
     }

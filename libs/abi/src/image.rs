@@ -9,7 +9,8 @@ use core::{fmt, ops::RangeInclusive};
 
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes, KnownLayout};
 
-use crate::layout::{FILES, MAX_STACK_SIZE, PAGE_SIZE, SYSTEM_AREA, USER_START};
+use crate::layout::{FILES, MAX_DMA_SIZE, MAX_STACK_SIZE, PAGE_SIZE, SYSTEM_AREA, USER_START};
+use crate::pci::PciId;
 use crate::protocol::{Names, Version};
 use crate::{Access, Endpoint, Irq, Priority, Role, Slot};
 
@@ -17,7 +18,7 @@ use crate::{Access, Endpoint, Irq, Priority, Role, Slot};
 pub const MAX_PUSHED_SIZE: usize = 16 << 20;
 
 pub const MAGIC: [u8; 8] = *b"POME IMG";
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
@@ -41,8 +42,8 @@ pub struct RoleEntry {
     pub first: Name,
     /// Takes over from a driver that keeps dying.
     pub default: Name,
-    /// Takes over when the default finds no hardware.
-    pub fallback: Name,
+    /// Tried in turn when the default finds no hardware.
+    pub fallbacks: [Name; 3],
     /// The size of its saved state, in bytes.
     pub state_size: u32,
     /// The size of what it shares with each client, in bytes.
@@ -119,6 +120,9 @@ pub struct Program {
     pub version: Version,
     /// Beside the system and serial roles, which every task has.
     pub calls: [Call; Program::MAX_CALLS],
+    /// Those that are zero are unused.
+    pub pci: [PciId; 4],
+    pub dma_pages: u64,
     /// Those with a count of zero are unused, here and in the next two.
     pub ports: [PortRange; 12],
     pub memory: [DeviceMemory; 2],
@@ -277,6 +281,10 @@ impl Program {
         self.memory.iter().filter(|memory| memory.pages != 0)
     }
 
+    pub fn pci(&self) -> impl Iterator<Item = PciId> {
+        self.pci.into_iter().filter(|id| id.0 != 0)
+    }
+
     pub fn segments(&self) -> impl Iterator<Item = &Segment> {
         self.segments.iter().filter(|segment| segment.pages != 0)
     }
@@ -299,6 +307,7 @@ impl Program {
             && self.calls().all(has_right_slot)
             && self.protocols().all(|(role, _)| role.index() < role_count)
             && (Priority::LOWEST..=Priority::HIGHEST).contains(&self.priority)
+            && self.dma_pages <= MAX_DMA_SIZE / PAGE_SIZE
             && (1..=MAX_STACK_SIZE / PAGE_SIZE).contains(&self.stack_pages.into())
     }
 }

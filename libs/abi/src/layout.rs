@@ -30,6 +30,8 @@ pub const MAX_STACK_SIZE: u64 = 8 << 20;
 pub const TASK_PAGE: u64 = 0x7F00_00FF_F000;
 /// Where an app's framebuffer goes when it does not choose.
 pub const FRAMEBUFFER: u64 = 0x7F00_0200_0000;
+/// In an app that streams sound: its samples.
+pub const SAMPLES: u64 = 0x7F00_0300_0000;
 /// In the task that receives a pushed program: its image.
 pub const UPLOAD: u64 = 0x7F00_0400_0000;
 /// In a client: a buffer of up to [`MAX_BUFFER_SIZE`] for each of its slots.
@@ -47,6 +49,8 @@ pub const ROLE_WINDOW: u64 = ROLE_PAGES + (1 << 20);
 pub const MAX_STATE_SIZE: u64 = 16 << 20;
 /// The largest buffer that a role can share with each client, in bytes.
 pub const MAX_BUFFER_SIZE: u64 = 4 << 20;
+/// The most memory for DMA that a role can have, in bytes.
+pub const MAX_DMA_SIZE: u64 = MAX_PAGES_PER_CALL * PAGE_SIZE;
 /// In a driver: granted device memory, at this address plus its physical one.
 pub const DEVICES: u64 = 0x7F01_0000_0000;
 

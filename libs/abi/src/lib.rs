@@ -9,6 +9,7 @@ pub mod hardware;
 pub mod image;
 pub mod layout;
 mod message;
+pub mod pci;
 pub mod protocol;
 mod role;
 pub mod rules;

@@ -92,6 +92,9 @@ impl Notifications {
     pub const NONE: Self = Self(0);
     pub const ALL: Self = Self(u64::MAX);
     pub const ANY_IRQ: Self = Self(0xFFFF << 16);
+    /// From `init`: one of the task's PCI devices is interrupting. It is the bit of IRQ 2, which no
+    /// device has.
+    pub const PCI: Self = Self(1 << 16 << 2);
     /// The task's alarm came due.
     pub const ALARM: Self = Self(1 << 48);
     /// For the supervisor, after a `Watch`: some other task has run.

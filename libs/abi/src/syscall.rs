@@ -34,6 +34,7 @@ numbered_enum! {
         Notify = 17,
         Close = 18,
         Watch = 19,
+        Reserve = 20,
     }
 }
 

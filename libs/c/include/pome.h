@@ -56,7 +56,9 @@ typedef enum pome_error {
     POME_ERROR_NOT_YET = 15,        /* From pome_try_call: the server cannot answer yet. */
     POME_ERROR_TOO_MANY_CALLS = 16, /* A server has made 1,024 calls in one callback. */
     POME_ERROR_BAD_REPLY = 17,      /* The server answered with a label above 65535. */
-    POME_ERROR_SCREEN_CLOSED = 64 /* The screen is not in graphics mode. */
+    POME_ERROR_UNSUPPORTED = 18,    /* The present driver cannot do that. */
+    POME_ERROR_SCREEN_CLOSED = 64,  /* The screen is not in graphics mode. */
+    POME_ERROR_STREAM_CLOSED = 65   /* No stream of samples is open. */
 } pome_error;
 
 /* Why the latest function that can fail returned false or NULL. POME_OK if it did not fail. */
@@ -64,6 +66,9 @@ pome_error pome_last_error(void);
 
 /* A phrase for people, such as "out of memory". It lasts until the next call. */
 const char *pome_error_text(pome_error error);
+
+/* Adds a line to the log on COM1, as printf would format it. It never waits, so any driver may. */
+__attribute__((format(printf, 1, 2))) void pome_log(const char *format, ...);
 
 /* ---- Time ---- */
 
@@ -152,6 +157,13 @@ bool pome_wait_event_until(pome_event *event, pome_time deadline);
 /* Whether a key is down at this moment, whether or not its events have been read. */
 bool pome_key_held(pome_key key);
 
+/* Has the pointer go on moving at the screen's edge, as for steering or aiming, or ends that. In a
+ * window, QEMU then grabs the mouse at the next click. */
+bool pome_capture_pointer(bool wanted);
+
+/* How far the pointer has moved since the last call of either of these. */
+bool pome_pointer_motion(int *right, int *down);
+
 /* ---- Sound ----
  *
  * There is one voice. An effect cuts in over the music, which keeps its time meanwhile. These
@@ -175,6 +187,32 @@ bool pome_music(const pome_note *notes, size_t count);
 
 bool pome_stop_music(void); /* Lets an effect finish. */
 bool pome_stop_sound(void); /* Stops both. */
+
+/* ---- Sampled sound ----
+ *
+ * One stream of 16-bit samples is mixed with the notes. A frame is one sample for each channel,
+ * left first. The stream goes on when the driver is restarted or swapped. */
+
+#define POME_STREAM_CAPACITY 16384 /* How many frames can wait to be played. */
+
+/* Whether the present driver can play samples. The PC speaker cannot. */
+bool pome_can_stream(void);
+
+/* `rate` is from 8,000 to 48,000 frames a second, and `channels` is 1 or 2. */
+bool pome_stream_open(uint32_t rate, int channels);
+
+/* Sleeps only while there is no room for the frames. */
+bool pome_stream_write(const int16_t *samples, size_t frames);
+
+/* How many frames have yet to be played. A game keeps this to a tenth of a second or so, since new
+ * samples wait behind them. */
+size_t pome_stream_queued(void);
+
+/* From 0 to 100, which is where it starts. It holds for what is queued too. */
+bool pome_stream_set_volume(int percent);
+
+bool pome_stream_finish(void); /* Sleeps until all has been played, and closes the stream. */
+void pome_stream_close(void);  /* Closes it at once. */
 
 /* ---- The screen ---- */
 
@@ -259,7 +297,7 @@ typedef struct pome_server {
     bool (*called)(pome_client client, pome_message *m);
     /* A client has ended, in whatever way. Its buffer lasts until this returns. */
     void (*client_ended)(pome_client client);
-    /* One of the program's IRQs may have been raised. */
+    /* One of the program's IRQs, or its PCI device's, may have been raised. */
     void (*interrupted)(void);
 } pome_server;
 
@@ -276,9 +314,9 @@ void *pome_client_buffer(pome_client client);
 /* Has a client that was told "not yet" ask again. It does no harm to any other. */
 void pome_wake(pome_client client);
 
-/* ---- Ports ----
+/* ---- Hardware ----
  *
- * A program that touches a port which is not in its `ports` is ended. */
+ * A program that touches a port or memory which its pome.toml does not grant is ended. */
 
 uint8_t pome_in8(uint16_t port);
 uint16_t pome_in16(uint16_t port);
@@ -286,6 +324,75 @@ uint32_t pome_in32(uint16_t port);
 void pome_out8(uint16_t port, uint8_t value);
 void pome_out16(uint16_t port, uint16_t value);
 void pome_out32(uint16_t port, uint32_t value);
+
+/* These move `count` values through one port, by one string instruction. */
+void pome_in8_string(uint16_t port, uint8_t *values, size_t count);
+void pome_in16_string(uint16_t port, uint16_t *values, size_t count);
+void pome_in32_string(uint16_t port, uint32_t *values, size_t count);
+void pome_out8_string(uint16_t port, const uint8_t *values, size_t count);
+void pome_out16_string(uint16_t port, const uint16_t *values, size_t count);
+void pome_out32_string(uint16_t port, const uint32_t *values, size_t count);
+
+/* Where the program finds a physical address of its `memory`. */
+volatile void *pome_device_memory(uint32_t physical);
+
+/* These are of the first device that has an id in the program's `pci`. */
+volatile void *pome_pci_memory(int bar); /* NULL if that BAR has no memory. */
+uint16_t pome_pci_ports(int bar);        /* The first of them, or 0 if that BAR has no ports. */
+uint32_t pome_pci_config(uint8_t offset); /* The 32 bits of configuration space that hold it. */
+
+/* The role's `dma_kib` of memory, or NULL, and the address to give the device. It keeps what the
+ * last driver left there. This also lets the device reach memory, which it cannot since the last
+ * driver ended. So first stop whatever that one had it doing. */
+void *pome_dma(uint64_t *physical);
+
+/* Sleeps until the PCI device may have interrupted, in the middle of a callback. */
+void pome_wait_for_interrupt(void);
+
+/* ---- Being the sound or the display driver ----
+ *
+ * Pome keeps the tunes, the console and the picture, and has a new driver play or draw them again.
+ * Any member may be NULL. Each kind starts with the same two:
+ *
+ * start  Takes the hardware over, from any state that a dead driver could leave it in. It returns
+ *        NULL, or says why it cannot.
+ * park   Leaves the hardware quiet for another driver. It is called in a fresh task, without start.
+ */
+
+typedef struct pome_sound_driver {
+    const char *(*start)(void);
+    void (*park)(void);
+    /* Starts a note in place of any other. The next call comes after that time at the latest. */
+    void (*play)(uint32_t hertz, uint32_t milliseconds);
+    void (*silence)(void);
+    void (*interrupted)(void);
+} pome_sound_driver;
+
+__attribute__((noreturn)) void pome_serve_sound(const pome_sound_driver *driver);
+
+#define POME_COLUMNS 80
+#define POME_ROWS 25
+
+typedef struct pome_cell {
+    uint8_t glyph;  /* In code page 437. */
+    uint8_t colors; /* The background in the high four bits, and the foreground in the low. */
+} pome_cell;
+
+typedef struct pome_display_driver {
+    const char *(*start)(void);
+    void (*park)(void);
+    /* The palette and every row come next. The font lasts, and has 16 bytes for each glyph, with
+     * the top bit leftmost. It comes from the video BIOS, so grant the 64 KiB at 0xc0000. */
+    void (*enter_text)(const uint8_t *font);
+    void (*draw_row)(int row, const pome_cell cells[POME_COLUMNS]);
+    void (*move_cursor)(int row, int column); /* Both are -1 to hide it. */
+    /* The palette and a frame come next. */
+    void (*enter_graphics)(void);
+    void (*load_palette)(const pome_color colors[256]);
+    void (*draw_frame)(const uint8_t pixels[POME_WIDTH * POME_HEIGHT]);
+} pome_display_driver;
+
+__attribute__((noreturn)) void pome_serve_display(const pome_display_driver *driver);
 
 #ifdef __cplusplus
 }

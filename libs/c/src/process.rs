@@ -5,6 +5,7 @@ use core::ffi::{c_char, c_int, c_void};
 use core::fmt::Display;
 use core::ptr::null_mut;
 
+use pome_abi::StartReason;
 use pome_rt::Ending;
 use spin::mutex::SpinMutex;
 
@@ -35,15 +36,18 @@ macro_rules! linked_list {
 }
 
 #[cfg(target_os = "none")]
-pome::main!(start);
+pome_rt::entry!(start);
 
 #[cfg_attr(
     not(target_os = "none"),
     expect(dead_code, reason = "the host has no entry point")
 )]
-fn start() {
+fn start(reason: StartReason) {
     unsafe extern "C" {
         fn main(count: c_int, arguments: *mut *mut c_char, environment: *mut *mut c_char) -> c_int;
+    }
+    if !crate::devices::must_run_main(reason) {
+        return;
     }
     crate::time::start_clock();
     let words = [pome_rt::name()].into_iter().chain(pome::args());

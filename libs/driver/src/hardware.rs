@@ -13,6 +13,19 @@ use zerocopy::{FromBytes, IntoBytes};
 #[derive(Clone, Copy, Debug)]
 pub struct Port(pub u16);
 
+/// What a port can carry: `u8`, `u16` or `u32`.
+pub trait Width: sealed::Sealed {}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+macro_rules! widths {
+    ($($type:ty),*) => { $(impl Width for $type {} impl sealed::Sealed for $type {})* };
+}
+
+widths!(u8, u16, u32);
+
 macro_rules! on_the_machine {
     ($operation:expr) => {{
         #[cfg(target_os = "none")]
@@ -27,6 +40,11 @@ macro_rules! on_the_machine {
 
 #[cfg_attr(not(target_os = "none"), allow(unused_variables))]
 impl Port {
+    /// The port that lies `offset` further on.
+    pub const fn add(self, offset: u16) -> Self {
+        Self(self.0 + offset)
+    }
+
     #[inline]
     pub fn read(self) -> u8 {
         on_the_machine!(x86_64::instructions::port::Port::new(self.0).read())
@@ -45,6 +63,42 @@ impl Port {
     #[inline]
     pub fn write_u16(self, value: u16) {
         on_the_machine!(x86_64::instructions::port::Port::new(self.0).write(value))
+    }
+
+    #[inline]
+    pub fn read_u32(self) -> u32 {
+        on_the_machine!(x86_64::instructions::port::Port::new(self.0).read())
+    }
+
+    #[inline]
+    pub fn write_u32(self, value: u32) {
+        on_the_machine!(x86_64::instructions::port::Port::new(self.0).write(value))
+    }
+
+    /// Fills `values` from this one port, by one string instruction.
+    #[inline]
+    pub fn read_all<T: Width>(self, values: &mut [T]) {
+        on_the_machine!(core::arch::asm!(
+            ".if {size} == 1; rep insb; .elseif {size} == 2; rep insw; .else; rep insd; .endif",
+            size = const size_of::<T>(),
+            in("dx") self.0,
+            inout("rdi") values.as_mut_ptr() => _,
+            inout("rcx") values.len() => _,
+            options(nostack),
+        ))
+    }
+
+    /// Sends `values` to this one port, by one string instruction.
+    #[inline]
+    pub fn write_all<T: Width>(self, values: &[T]) {
+        on_the_machine!(core::arch::asm!(
+            ".if {size} == 1; rep outsb; .elseif {size} == 2; rep outsw; .else; rep outsd; .endif",
+            size = const size_of::<T>(),
+            in("dx") self.0,
+            inout("rsi") values.as_ptr() => _,
+            inout("rcx") values.len() => _,
+            options(nostack, readonly),
+        ))
     }
 
     /// Reads and stores in one instruction, so that no kill can fall between the two.
@@ -80,6 +134,16 @@ impl<T: FromBytes + IntoBytes + Copy> Mmio<T> {
         Self::at(self.physical + (count * size_of::<T>()) as u32)
     }
 
+    /// The `U` that lies `offset` bytes further on.
+    pub const fn field<U: FromBytes + IntoBytes + Copy>(self, offset: usize) -> Mmio<U> {
+        Mmio::at(self.physical + offset as u32)
+    }
+
+    /// The address to give a device.
+    pub const fn physical(self) -> u32 {
+        self.physical
+    }
+
     /// Where it is in this driver's address space.
     #[inline]
     pub fn pointer(self) -> *mut T {
@@ -105,5 +169,13 @@ impl<T: FromBytes + IntoBytes + Copy> Mmio<T> {
                 .copy_from_nonoverlapping(values.as_ptr(), values.len())
         };
         core::hint::black_box(self.pointer());
+    }
+
+    /// Copies from such memory.
+    pub fn copy_to(self, values: &mut [T]) {
+        assert!(u32::try_from(size_of_val(values)).is_ok());
+        let source = core::hint::black_box(self.pointer());
+        // SAFETY: as above.
+        unsafe { source.copy_to_nonoverlapping(values.as_mut_ptr(), values.len()) };
     }
 }

@@ -9,10 +9,14 @@
 
 #![cfg_attr(not(test), no_std)]
 
+// `servers/kbd` holds the PS/2 decoding, and names this crate in it.
+extern crate self as pome_driver;
+
 pub mod clock;
 pub mod display;
 pub mod hardware;
 pub mod keyboard;
+pub mod pci;
 pub mod saved;
 pub mod sound;
 #[cfg(test)]
@@ -41,7 +45,7 @@ pub fn kernel_time() -> Duration {
 #[macro_export]
 macro_rules! main {
     ($role:ident, $driver:ty) => {
-        $crate::entry!(|reason| $crate::run(reason, $crate::$role::take_over::<$driver>));
+        $crate::entry!(|reason| $crate::run::<$driver, _>(reason, $crate::$role::take_over));
     };
 }
 

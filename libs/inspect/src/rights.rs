@@ -1,12 +1,14 @@
 //! Says what a task may touch, from the same record that the loader grants by.
 
-use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use alloc::{format, vec};
 use core::fmt::Display;
 
 use pome_abi::hardware::{Hardware, Kind};
 use pome_abi::image::{Program, ProgramFlags};
+use pome_abi::layout::PAGE_SIZE;
+use pome_abi::pci::PciId;
 use pome_abi::{Endpoint, Role};
 use pome_protocols::system::{self, CLIENT, Pid};
 use pome_rt::TaskPage;
@@ -15,7 +17,7 @@ use crate::RoleNames;
 
 /// The program of the newest task with this name or number, and that task; or else the program of
 /// this name.
-pub(crate) fn program(name: impl Display) -> Option<(Program, Option<Pid>)> {
+pub fn program(name: impl Display) -> Option<(Program, Option<Pid>)> {
     TaskPage::own().write_letter(name);
     let pid = CLIENT.grants().ok()?;
     Some((
@@ -35,6 +37,7 @@ fn hardware(program: &Program, kind: Kind) -> impl Iterator<Item = String> {
     granted.map(
         move |hardware| match (hardware.first(), *hardware.range.end()) {
             (line, _) if kind == Kind::Irq => line.to_string(),
+            (id, _) if kind == Kind::Pci => PciId(id).to_string(),
             (first, last) if first == last => format!("{first:#x}"),
             (first, last) => format!("{first:#x}-{last:#x}"),
         },
@@ -67,7 +70,9 @@ pub fn describe(name: &str) -> Option<String> {
         .find(|role| Some(role.pid) == pid)
         .map(|role| role.role);
     let state = pid.map_or("not running".into(), |pid| format!("pid {pid}"));
-    let rows = [
+    let dma = Some(program.dma_pages * PAGE_SIZE / 1024).filter(|&kib| kib > 0);
+    let pci = hardware(&program, Kind::Pci).chain(dma.map(|kib| format!("{kib} KiB for DMA")));
+    let mut rows = vec![
         format!("{} ({state})", program.name),
         row("serves", served.or(program.serves()).map(name_of)),
         row("calls", calls.map(name_of)),
@@ -76,5 +81,8 @@ pub fn describe(name: &str) -> Option<String> {
         row("memory", hardware(&program, Kind::Memory)),
         row("powers", powers.into_iter().flatten()),
     ];
+    if program.pci().next().is_some() {
+        rows.insert(rows.len() - 1, row("pci", pci));
+    }
     Some(rows.join("\n"))
 }

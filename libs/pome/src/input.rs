@@ -12,6 +12,7 @@ pub use pome_protocols::keyboard::{
 use pome_protocols::keyboard::{CLIENT, NEWS};
 use pome_protocols::{Error, Sequence};
 use pome_rt::sys::{self, KernelTime};
+use spin::mutex::SpinMutex;
 
 use crate::focus;
 use crate::time::{self, Duration, Instant};
@@ -99,4 +100,25 @@ impl Timeout {
 pub fn held() -> Result<KeySet, Error> {
     focus::claim()?;
     CLIENT.held()
+}
+
+/// The pointer's travel when this app last asked, once it has.
+static LAST_TRAVEL: SpinMutex<Option<[i32; 2]>> = SpinMutex::new(None);
+
+/// Has the pointer go on moving at the screen's edge, as for steering or aiming, or ends that. It
+/// ends with the app too. In a window, QEMU then grabs the mouse at the next click.
+pub fn capture_pointer(is_wanted: bool) -> Result<(), Error> {
+    focus::claim()?;
+    CLIENT.capture(is_wanted.into())?;
+    pointer_motion().map(drop)
+}
+
+/// How far the pointer has moved, right and down, since the last call of this or of
+/// [`capture_pointer`]. A tablet stops at its edge, captured or not.
+pub fn pointer_motion() -> Result<(i32, i32), Error> {
+    focus::claim()?;
+    let [right, down] = CLIENT.travel()?;
+    let last = LAST_TRAVEL.lock().replace([right, down]);
+    let [last_right, last_down] = last.unwrap_or([right, down]);
+    Ok((right.wrapping_sub(last_right), down.wrapping_sub(last_down)))
 }

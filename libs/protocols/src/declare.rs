@@ -182,7 +182,8 @@ macro_rules! protocol {
             )*
         }
 
-        /// What it takes to fill the role.
+        /// What it takes to fill the role. Each method has a default, so that a server which was
+        /// written before an operation was added still builds.
         pub trait Server {
             $(
                 $(#[$doc])*
@@ -190,7 +191,10 @@ macro_rules! protocol {
                     &mut self,
                     caller: pome_abi::TaskId,
                     $($argument: $type),*
-                ) -> Result<$reply, $crate::Error>;
+                ) -> Result<$reply, $crate::Error> {
+                    _ = (caller, $($argument),*);
+                    Err($crate::Error::UnknownOperation)
+                }
             )*
         }
 

@@ -37,6 +37,8 @@ pome_abi::numbered_enum! {
         TooManyCalls = 16,
         /// The server answered with an error that its protocol does not have.
         BadReply = 17,
+        /// The role's present driver cannot do that.
+        Unsupported = 18,
     }
 }
 
@@ -87,6 +89,7 @@ impl fmt::Display for Error {
             Self::WrongProtocol => "the server was built with another version of the protocol",
             Self::NotYet => "the server cannot answer yet",
             Self::TooManyCalls => "a server can make 1,024 calls for one request at most",
+            Self::Unsupported => "this driver cannot do that",
             Self::BadReply => "the server's answer is not in its protocol",
         })
     }

@@ -10,6 +10,7 @@ use zerocopy::FromBytes;
 
 use crate::Error;
 use crate::display::Framebuffer;
+use crate::sound::Samples;
 
 /// The first of a role's pages, which only `init` can write. It cannot call a server, since calls
 /// go only to a higher priority, so it writes here and sends a signal.
@@ -114,10 +115,12 @@ pub const fn state_pages(role: Role) -> u64 {
     role.state_pages()
 }
 
-/// The size of what a role's driver shares with clients: the framebuffer, or every task's page.
+/// The size of what a role's driver shares with clients: the framebuffer, the samples, or every
+/// task's page.
 pub const fn window_pages(role: Role) -> u64 {
     match role {
         Role::Display => pages_for(size_of::<Framebuffer>() as u64),
+        Role::Sound => pages_for(size_of::<Samples>() as u64),
         Role::Serial => TaskId::PLACES as u64,
         _ => 0,
     }

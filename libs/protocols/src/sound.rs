@@ -1,5 +1,7 @@
-//! One voice, shared by two tracks: music that loops, and an effect that cuts in over it.
+//! One voice, shared by two tracks: music that loops, and an effect that cuts in over it. Beside
+//! that, one stream of samples.
 
+use core::cell::Cell;
 use core::ops::RangeInclusive;
 use core::time::Duration;
 
@@ -15,7 +17,25 @@ crate::protocol! {
     fn load(track: u8, position: u16, notes: [Note; NOTES_PER_LOAD]) -> ();
     /// Plays the first `length` notes that were loaded, in place of the track's tune.
     fn start(sequence: Sequence, track: u8, length: u16) -> ();
+
+    /// Not zero if the driver can play a stream.
+    fn can_stream() -> u8;
+    /// Starts a stream of so many frames a second, in place of any other. Zero ends it.
+    fn open_stream(sequence: Sequence, rate: u32) -> ();
+    /// Says how many frames of the stream have been put in the [`Samples`], and returns how many
+    /// have been played.
+    fn feed(written: u64) -> u64;
+    fn set_volume(percent: u8) -> ();
 }
+
+/// The left and the right sample of one moment.
+pub type Frame = [i16; 2];
+/// How many frames can wait to be played.
+pub const STREAM_CAPACITY: usize = 16_384;
+/// What the driver shares with the focus. Frame number `n` of the stream is at `n` modulo its size.
+pub type Samples = [Cell<Frame>; STREAM_CAPACITY];
+/// How many frames a second a stream can have.
+pub const STREAM_RATES: RangeInclusive<u32> = 8000..=48_000;
 
 pub const NOTES_PER_LOAD: usize = 10;
 /// The most notes in a tune.

@@ -7,6 +7,7 @@ use core::fmt;
 use core::time::Duration;
 
 use pome_abi::image::{Name, RoleKind};
+use pome_abi::pci::PciId;
 use pome_abi::{Endpoint, Fault, Priority, Role, TaskId, numbered_enum};
 use pome_rt::{Ending, Letter, TaskPage, sys};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
@@ -77,6 +78,20 @@ crate::protocol! {
     fn connect() -> Connected;
     /// From a server: it is done with the client at `index`, which has ended.
     fn release_client(index: u8) -> ();
+
+    /// Maps the sound role's samples into the caller, which has the focus.
+    fn map_samples() -> ();
+    /// The machine's PCI function at `index`. Fails with `OutOfRange` past the last.
+    fn pci_function(index: u32) -> PciFunction;
+    /// A BAR of one of the caller's devices, which count from 0.
+    fn pci_bar(device: u8, bar: u8) -> Region;
+    fn read_pci_config(device: u8, offset: u8) -> u32;
+    /// The first 64 bytes are `init`'s.
+    fn write_pci_config(device: u8, offset: u8, value: u32) -> ();
+    /// The caller has dealt with its devices' interrupts, and they may interrupt again.
+    fn rearm_pci() -> ();
+    /// Maps the role's memory for DMA into the caller, and lets its devices master the bus.
+    fn start_dma() -> Region;
 }
 
 /// Apps cannot allocate the last 3 MiB, so that a shell can still start a command.
@@ -242,6 +257,30 @@ pub struct Connected {
     pub slot: u32,
     /// In bytes.
     pub buffer_size: u32,
+}
+
+#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct PciFunction {
+    pub id: PciId,
+    /// Of its driver, or empty.
+    pub driver: Name,
+    /// The bus, the device and the function.
+    pub address: [u8; 3],
+    /// The class and the subclass.
+    pub class: [u8; 2],
+    /// Zero if it has no interrupt.
+    pub irq: u8,
+    pub unused: [u8; 2],
+}
+
+/// Ports or physical memory. Its size is zero where there is none.
+#[derive(Clone, Copy, Debug, Default, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Region {
+    pub start: u32,
+    pub size: u32,
+    pub is_ports: u32,
 }
 
 /// An [`Error`] from `init`, with the reason if it gave one.

@@ -46,22 +46,32 @@ impl Frames {
 
     /// The address of a page of zeros.
     pub fn allocate(&mut self) -> Option<u64> {
-        let frame = if self.returned != 0 {
-            // SAFETY: `release` wrote this link, and the page has been free since.
-            let before = unsafe { physical::<u64>(self.returned).read() };
-            core::mem::replace(&mut self.returned, before)
-        } else {
-            let range = self.untouched.iter_mut().find(|range| !range.is_empty())?;
-            range.start += PAGE_SIZE;
-            range.start - PAGE_SIZE
-        };
-        self.free -= 1;
-        // Volatile stores stay stores. QEMU runs the `rep stos` of a memset many times slower.
-        for word in 0..PAGE_SIZE as usize / size_of::<u64>() {
-            // SAFETY: the page is RAM that nobody else has.
-            unsafe { physical::<u64>(frame).add(word).write_volatile(0) };
+        if self.returned == 0 {
+            return self.allocate_run(1);
         }
-        Some(frame)
+        // SAFETY: `release` wrote this link, and the page has been free since.
+        let before = unsafe { physical::<u64>(self.returned).read() };
+        let frame = core::mem::replace(&mut self.returned, before);
+        Some(self.hand_out(frame, 1))
+    }
+
+    /// The address of `count` pages of zeros side by side, as a device needs them for DMA.
+    pub fn allocate_run(&mut self, count: u64) -> Option<u64> {
+        let fits = |range: &&mut Range<u64>| (range.end - range.start) / PAGE_SIZE >= count;
+        let range = self.untouched.iter_mut().find(fits)?;
+        let first = range.start;
+        range.start += count * PAGE_SIZE;
+        Some(self.hand_out(first, count))
+    }
+
+    fn hand_out(&mut self, first: u64, count: u64) -> u64 {
+        self.free -= count;
+        // Volatile stores stay stores. QEMU runs the `rep stos` of a memset many times slower.
+        for word in 0..(count * PAGE_SIZE) as usize / size_of::<u64>() {
+            // SAFETY: the pages are RAM that nobody else has.
+            unsafe { physical::<u64>(first).add(word).write_volatile(0) };
+        }
+        first
     }
 
     /// # Safety

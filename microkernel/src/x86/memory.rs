@@ -89,7 +89,7 @@ struct Space {
 }
 
 pub struct Memory {
-    frames: Frames,
+    pub frames: Frames,
     /// The idle task's is the kernel's own, whose upper half every other one shares.
     spaces: [Space; TaskId::PLACES],
 }

@@ -136,3 +136,8 @@ pub fn close(role: Endpoint) {
 pub fn watch() {
     supervise(Syscall::Watch, 0, []).expect("init may supervise");
 }
+
+/// Takes pages that lie side by side, for good. Returns their physical address.
+pub fn reserve(pages: u64) -> Result<u32> {
+    Ok(supervise(Syscall::Reserve, pages, [])?.label as u32)
+}

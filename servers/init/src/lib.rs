@@ -31,6 +31,7 @@ use pome_abi::{Endpoint, Error, Message, Notifications, TaskId};
 use pome_protocols::{Service, system};
 use pome_rt::sys::KernelTime;
 
+use devices::pci::Pci;
 use kernel::Task;
 use loader::Executable;
 use processes::Processes;
@@ -49,6 +50,7 @@ struct Init {
     roles: Vec<Supervised>,
     /// The app that has the screen, keys and sound. With none, they are the screen shell's.
     focus: Option<Task>,
+    pci: Pci,
     /// When the watchdog next looks at the servers. While nothing runs, it does not.
     next_round: Option<KernelTime>,
     alarm: Option<KernelTime>,
@@ -72,6 +74,7 @@ pub fn main() -> Result<(), Error> {
     let mut init = Init {
         roles: roles.collect::<Result<_, _>>()?,
         processes: Processes::new(originals[0].clone(), trace::Trace::set_up()?),
+        pci: Pci::new(originals[0].program, image.roles.len()),
         programs: originals.clone(),
         originals,
         focus: None,
@@ -80,6 +83,12 @@ pub fn main() -> Result<(), Error> {
     };
     devices::log::set_up(init.originals[0].program)?;
     init.publish_names();
+    for program in image.programs {
+        if let (Some(role), Ok(_)) = (program.serves(), init.pci.wanted_by(program)) {
+            // If there is too little, the driver is told when it asks.
+            _ = init.pci.reserve_dma(role, program);
+        }
+    }
     for role in init.endpoints() {
         init.start_at_boot(role);
     }
@@ -103,6 +112,9 @@ impl Service for Init {
     }
 
     fn notified(&mut self, news: Notifications) {
+        if news.intersects(Notifications::ANY_IRQ) {
+            self.pci.interrupted();
+        }
         if news.intersects(Notifications::ALARM) {
             self.alarm_rang();
         }

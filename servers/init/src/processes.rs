@@ -175,15 +175,12 @@ impl Init {
             role: role.map(|role| self.role(role).pages),
             reserved_pages: self.admit(parent, &executable, job).map_err(cannot)?,
         };
-        let task = executable.launch(command, launch);
+        let task = self.launch_task(&executable, command, launch);
         // A launch that got halfway has opened the endpoint.
-        if let (Some(role), Err(_)) = (role, task) {
+        if let (Some(role), Err(_)) = (role, &task) {
             kernel::close(role);
         }
-        let task = match task {
-            Err(Error::Occupied) => Err(cannot("its role is taken".into())),
-            task => task.map_err(|error| cannot(format!("{error}"))),
-        }?;
+        let task = task.map_err(cannot)?;
         if let Some(role) = role {
             self.role_mut(role).set_app(task, executable.clone());
         }
@@ -195,6 +192,24 @@ impl Init {
         };
         self.processes.add(task, executable, Kind::App(app), launch);
         Ok(self.processes.last_pid)
+    }
+
+    /// Loads a program, and lends it its PCI devices.
+    pub fn launch_task(
+        &mut self,
+        executable: &Executable,
+        command: &str,
+        launch: Launch,
+    ) -> Explained<Task> {
+        let task = executable
+            .launch(command, launch)
+            .map_err(|error| match error {
+                Error::Occupied if self.is_app(executable) => "its role is taken".into(),
+                error => format!("{error}"),
+            })?;
+        let lent = self.pci.lend(task, executable.program);
+        lent.inspect_err(|_| self.destroy(task, InterruptedCall::Retry))?;
+        Ok(task)
     }
 
     /// If the app may start, returns how many pages it must leave free.
@@ -229,6 +244,7 @@ impl Init {
         while let Some(child) = self.processes.find(|child| child.parent() == Some(task)) {
             self.end_app(&child, Outcome::Killed, String::new());
         }
+        self.pci.take_back(task);
         task.destroy(interrupted);
         self.processes.living.retain(|process| process.task != task);
         self.processes.ended.retain(|end| end.app.parent != task);

@@ -5,11 +5,11 @@ use alloc::rc::Rc;
 use alloc::string::String;
 
 use pome_abi::image::{Name, RoleKind};
-use pome_abi::{Access, Endpoint, Fault, TaskId, TaskState};
+use pome_abi::{Access, Endpoint, Fault, Role, TaskId, TaskState, layout};
 use pome_protocols::Error;
 use pome_protocols::system::{self, Activity, ChildEnd, Connected, Installed, MemoryInfo, Mishap};
 use pome_protocols::system::{
-    Outcome, Pid, ProgramInfo, RoleInfo, TaskInfo, TraceCommand, TraceInfo,
+    Outcome, PciFunction, Pid, ProgramInfo, Region, RoleInfo, TaskInfo, TraceCommand, TraceInfo,
 };
 use pome_rt::{Ending, sys};
 
@@ -61,7 +61,16 @@ impl Init {
 
     fn kill_named(&mut self, killer: &Process, name: &str) -> Explained {
         let missing = || format!("no task is called '{name}'");
-        let target = self.processes.named(name).ok_or_else(missing)?;
+        let role = self
+            .roles
+            .iter()
+            .find(|role| role.entry.name.as_str() == name);
+        let server = || self.processes.get(role?.server()?.0);
+        let target = self
+            .processes
+            .named(name)
+            .or_else(server)
+            .ok_or_else(missing)?;
         let (title, is_child) = (target.title(), target.parent() == Some(killer.task));
         match target.kind {
             Kind::Init => return Err("init cannot be killed".into()),
@@ -118,7 +127,7 @@ impl system::Server for Init {
     }
 
     fn map_framebuffer(&mut self, caller: TaskId, address: u64) -> Result {
-        self.lend_framebuffer(&*self.process(caller)?, address)
+        self.lend_window(&*self.process(caller)?, Role::Display, address)
     }
 
     fn task_after(&mut self, _: TaskId, after: Pid) -> Result<TaskInfo> {
@@ -271,5 +280,35 @@ impl system::Server for Init {
 
     fn release_client(&mut self, caller: TaskId, index: u8) -> Result {
         self.served_role(caller)?.release_client(index.into())
+    }
+
+    fn map_samples(&mut self, caller: TaskId) -> Result {
+        self.lend_window(&*self.process(caller)?, Role::Sound, layout::SAMPLES)
+    }
+
+    fn pci_function(&mut self, _: TaskId, index: u32) -> Result<PciFunction> {
+        self.pci.describe(index as usize).ok_or(Error::OutOfRange)
+    }
+
+    fn pci_bar(&mut self, caller: TaskId, device: u8, bar: u8) -> Result<Region> {
+        self.pci.bar(Task(caller), device, bar)
+    }
+
+    fn read_pci_config(&mut self, caller: TaskId, device: u8, offset: u8) -> Result<u32> {
+        self.pci.read_config(Task(caller), device, offset)
+    }
+
+    fn write_pci_config(&mut self, caller: TaskId, device: u8, offset: u8, value: u32) -> Result {
+        self.pci.write_config(Task(caller), device, offset, value)
+    }
+
+    fn rearm_pci(&mut self, caller: TaskId) -> Result {
+        self.pci.rearm(Task(caller));
+        Ok(())
+    }
+
+    fn start_dma(&mut self, caller: TaskId) -> Result<Region> {
+        let program = self.process(caller)?.executable.program;
+        self.pci.start_dma(Task(caller), program)
     }
 }

@@ -1,6 +1,12 @@
-//! The keyboard and mouse, looked at 250 times a second whether or not anything happened.
+//! The PS/2 keyboard and mouse, by looking every few milliseconds.
 
 #![no_std]
 #![no_main]
 
-pome_driver::main!(keyboard, ps2::Controller<{ ps2::POLLED }>);
+mod controller;
+mod ps2;
+mod vmmouse;
+
+const HAS_INTERRUPTS: bool = false;
+
+pome_driver::main!(keyboard, ps2::Ps2<controller::Controller>);

@@ -14,6 +14,7 @@ const ABSPOINTER_COMMAND: u32 = 41;
 const READ_ID: u32 = 0x4541_4552;
 const DISABLE: u32 = 0xF5;
 const REQUEST_ABSOLUTE: u32 = 0x5342_4152;
+const REQUEST_RELATIVE: u32 = 0x4C45_5252;
 const VERSION_ID: u32 = 0x3442_554A;
 
 const STATUS_ERROR: u32 = 0xFFFF_0000;
@@ -53,18 +54,32 @@ pub fn enable() -> bool {
         return false;
     }
     backdoor(ABSPOINTER_COMMAND, DISABLE);
+    // Only a reset of the machine empties its queue, and the answer to READ_ID goes to the back.
+    for _ in 0..backdoor(ABSPOINTER_STATUS, 0)[0] & !STATUS_ERROR {
+        backdoor(ABSPOINTER_DATA, 1);
+    }
     backdoor(ABSPOINTER_COMMAND, READ_ID);
     let is_present = backdoor(ABSPOINTER_DATA, 1)[0] == VERSION_ID;
     if is_present {
-        backdoor(ABSPOINTER_COMMAND, REQUEST_ABSOLUTE);
+        set_relative(false);
     }
     is_present
 }
 
-pub fn report() -> Option<AbsoluteReport> {
+pub fn set_relative(is_relative: bool) {
+    let request = if is_relative {
+        REQUEST_RELATIVE
+    } else {
+        REQUEST_ABSOLUTE
+    };
+    backdoor(ABSPOINTER_COMMAND, request);
+}
+
+pub fn report(is_relative: bool) -> Option<AbsoluteReport> {
     let [status, ..] = backdoor(ABSPOINTER_STATUS, 0);
     if status & STATUS_ERROR == STATUS_ERROR {
         enable();
+        set_relative(is_relative);
         return None;
     }
     (status & !STATUS_ERROR >= WORDS_PER_REPORT).then(|| {

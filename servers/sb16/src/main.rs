@@ -1,91 +1,116 @@
-//! The Sound Blaster 16, playing a ring of samples by DMA.
-//!
-//! The ring is kept full, so a late interrupt is not heard. A new note does not wait behind what
-//! is there, but overwrites it from the place that the card has reached.
+//! The Sound Blaster 16: its DSP, and channel 5 of the ISA DMA controller, which feeds it.
 
 #![no_std]
 #![no_main]
 #![forbid(unsafe_code)]
 
-mod card;
-mod voice;
-
-use core::time::Duration;
-
 use pome_driver::Driver;
-use pome_driver::sound::{Hertz, Sound};
+use pome_driver::hardware::{Mmio, Port};
+use pome_driver::sound::{Card, Frame, Mixer};
 
-use card::{RING, RING_LENGTH};
-use voice::Voice;
+pome_driver::main!(sound, Mixer<SoundBlaster>);
 
-pome_driver::main!(sound, SoundBlaster);
+/// ISA DMA reaches only the first 16 MiB. The kernel never allocates below 1 MiB.
+const RING_ADDRESS: u32 = 0x8_0000;
+/// The card and the DMA controller count in 16-bit words.
+const RING_WORDS: u16 = 2 * SoundBlaster::FRAMES as u16;
+const INTERRUPTS_PER_ROUND: u16 = 4;
 
-/// A note that is cut off fades over this many samples, or it would click.
-const FADE: usize = voice::samples(Duration::from_millis(3)) as usize;
+const DSP_RESET: Port = Port(0x226);
+const DSP_READ: Port = Port(0x22A);
+const DSP_WRITE: Port = Port(0x22C);
+const DSP_READ_STATUS: Port = Port(0x22E);
+const DSP_ACKNOWLEDGE_16_BIT: Port = Port(0x22F);
+/// In the read status: there is a byte to read. In the write port: it cannot take one yet.
+const FULL: u8 = 0x80;
+const READY: u8 = 0xAA;
+/// A port takes a microsecond to read, and the DSP a hundred to reset.
+const POLLS: usize = 1000;
 
-#[derive(Default)]
-struct SoundBlaster {
-    voice: Option<Voice>,
-    /// Where the voice's next sample goes.
-    head: usize,
-    is_playing: bool,
+const SET_OUTPUT_RATE: u8 = 0x41;
+const PLAY_16_BIT_AUTO_INIT: u8 = 0xB6;
+const SIGNED_STEREO: u8 = 0x30;
+const PAUSE_16_BIT: u8 = 0xD5;
+
+const DMA_PAGE: Port = Port(0x8B);
+const DMA_ADDRESS: Port = Port(0xC4);
+const DMA_COUNT: Port = Port(0xC6);
+const DMA_MASK: Port = Port(0xD4);
+const DMA_MODE: Port = Port(0xD6);
+const DMA_CLEAR_FLIP_FLOP: Port = Port(0xD8);
+const CHANNEL_5: u8 = 1;
+const MASKED: u8 = 0x04;
+const SINGLE_AUTO_INIT_READ: u8 = 0x58;
+
+struct SoundBlaster;
+
+/// Stops the card, whatever it was in the middle of, and tells whether it answered.
+fn reset() -> bool {
+    DSP_RESET.write(1);
+    // The pulse must last 3 µs.
+    (0..4).for_each(|_| _ = DSP_READ_STATUS.read());
+    DSP_RESET.write(0);
+    DMA_MASK.write(CHANNEL_5 | MASKED);
+    (0..POLLS).any(|_| DSP_READ_STATUS.read() & FULL != 0 && DSP_READ.read() == READY)
+}
+
+fn command(bytes: &[u8]) {
+    for &byte in bytes {
+        while DSP_WRITE.read() & FULL != 0 {}
+        DSP_WRITE.write(byte);
+    }
 }
 
 impl Driver for SoundBlaster {
     fn start() -> Result<Self, &'static str> {
-        card::reset()
-            .then(Self::default)
+        reset()
+            .then_some(Self)
             .ok_or("this machine has no Sound Blaster 16")
     }
 
     fn park() {
-        card::reset();
+        reset();
     }
 }
 
-impl SoundBlaster {
-    /// Writes `count` samples, while what was there dies away over the first `fade` of them.
-    fn fill(&mut self, count: usize, fade: usize) {
-        for index in 0..count {
-            let place = RING.add(self.head);
-            let mut sample = self.voice.as_mut().and_then(Voice::next).unwrap_or(0);
-            if index < fade {
-                let fading = i32::from(place.read()) * (fade - index) as i32 / fade as i32;
-                sample = sample.saturating_add(fading as i16);
-            }
-            place.write(sample);
-            self.head = (self.head + 1) % RING_LENGTH;
-        }
+impl Card for SoundBlaster {
+    /// Over twice the highest playable pitch.
+    const RATE: u32 = 32_000;
+    const FRAMES: usize = 4096;
+
+    fn ring(&self) -> Mmio<Frame> {
+        Mmio::at(RING_ADDRESS)
     }
 
-    fn change_to(&mut self, voice: Option<Voice>) {
-        self.voice = voice;
-        if self.is_playing {
-            self.head = card::position();
-            self.fill(RING_LENGTH, FADE);
-        } else if self.voice.is_some() {
-            (self.head, self.is_playing) = (0, true);
-            self.fill(RING_LENGTH, 0);
-            card::play();
-        }
-    }
-}
+    fn play(&mut self) {
+        DMA_MASK.write(CHANNEL_5 | MASKED);
+        DMA_MODE.write(CHANNEL_5 | SINGLE_AUTO_INIT_READ);
+        DMA_PAGE.write((RING_ADDRESS >> 16) as u8);
+        DMA_CLEAR_FLIP_FLOP.write(0);
+        DMA_ADDRESS.write_all(&((RING_ADDRESS / 2) as u16).to_le_bytes());
+        DMA_COUNT.write_all(&(RING_WORDS - 1).to_le_bytes());
+        DMA_MASK.write(CHANNEL_5);
 
-impl Sound for SoundBlaster {
-    fn play(&mut self, pitch: Hertz, length: Duration) {
-        self.change_to(Some(Voice::new(pitch, length)));
+        let [high, low] = (Self::RATE as u16).to_be_bytes();
+        command(&[SET_OUTPUT_RATE, high, low]);
+        let [low, high] = (RING_WORDS / INTERRUPTS_PER_ROUND - 1).to_le_bytes();
+        command(&[PLAY_16_BIT_AUTO_INIT, SIGNED_STEREO, low, high]);
     }
 
-    fn silence(&mut self) {
-        self.change_to(None);
+    fn stop(&mut self) {
+        command(&[PAUSE_16_BIT]);
     }
 
-    fn interrupted(&mut self) {
-        card::acknowledge();
-        if self.voice.is_some() {
-            self.fill(card::position().wrapping_sub(self.head) % RING_LENGTH, 0);
-        } else if core::mem::take(&mut self.is_playing) {
-            card::pause();
-        }
+    fn position(&mut self) -> usize {
+        DMA_CLEAR_FLIP_FLOP.write(0);
+        let read = || u16::from_le_bytes([DMA_COUNT.read(), DMA_COUNT.read()]);
+        // The count moves on between its two bytes, so read until the high one holds still.
+        let mut count = read();
+        while core::mem::replace(&mut count, read()) >> 8 != count >> 8 {}
+        usize::from(!count % RING_WORDS) / 2
+    }
+
+    fn acknowledge(&mut self) {
+        DSP_ACKNOWLEDGE_16_BIT.read();
     }
 }

@@ -69,10 +69,6 @@ impl Vbe {
 }
 
 impl Display for Vbe {
-    fn firmware_font(&mut self) -> Font {
-        vga_registers::read_font()
-    }
-
     fn enter_text(&mut self, font: &Font) {
         self.card.set_mode(COLUMNS * CELL_WIDTH, ROWS * CELL_HEIGHT);
         vga_registers::load_palette(&standard_palette());

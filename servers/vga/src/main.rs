@@ -41,10 +41,6 @@ impl Driver for Vga {
 }
 
 impl Display for Vga {
-    fn firmware_font(&mut self) -> Font {
-        registers::read_font()
-    }
-
     fn enter_text(&mut self, font: &Font) {
         self.is_blank = true;
         TEXT.program();

@@ -127,22 +127,6 @@ pub fn load_palette(palette: &Palette) {
     }
 }
 
-/// The font in the video BIOS. The copy in plane 2 would not do: any graphics mode overwrites it.
-pub fn read_font() -> Font {
-    const ROM: Mmio<u8> = Mmio::at(0xC_0000);
-    const ROM_SIZE: usize = 0x1_0000;
-    /// The left half block and the full block tell the font from all else in the ROM.
-    const LANDMARKS: [(usize, u8); 2] = [(0xDD, 0xF0), (0xDB, 0xFF)];
-    let read = |font: usize, glyph: usize, line: usize| ROM.add(font + 16 * glyph + line).read();
-    let is_font = |&font: &usize| {
-        let is_there = |&(glyph, bits)| (0..16).all(|line| read(font, glyph, line) == bits);
-        LANDMARKS.iter().all(is_there)
-    };
-    let font = (0..ROM_SIZE - size_of::<Font>()).find(is_font);
-    let font = font.expect("the video BIOS has no font");
-    core::array::from_fn(|glyph| core::array::from_fn(|line| read(font, glyph, line)))
-}
-
 /// The registers must be those of text mode: QEMU 10 lays the planes out by the CRTC's.
 pub fn write_font(font: &Font) {
     const PLANE: Mmio<[u64; 2]> = Mmio::at(0xA_0000);

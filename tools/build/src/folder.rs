@@ -7,6 +7,7 @@ use pome_mkimage::{Addition, KERNEL};
 
 use crate::{Kit, addresses, c, cache, rust};
 
+#[derive(Clone)]
 pub struct Folder {
     /// The program's, which is the folder's.
     pub name: String,
@@ -57,6 +58,17 @@ impl Folder {
             next += 1;
         }
         Ok(folders)
+    }
+
+    /// Whether this is where Pome's own program of that name lies, as `servers/pcspk` is.
+    pub fn is_own_source(&self, kit: &Kit) -> bool {
+        let Kit::Source(workspace) = kit else {
+            return false;
+        };
+        let manifest = self.path.join("Cargo.toml").canonicalize();
+        let own = workspace.binary(&self.name);
+        let own = own.map(|(package, _)| package.manifest_path.canonicalize());
+        matches!((own, manifest), (Some(Ok(own)), Ok(manifest)) if own == manifest)
     }
 
     pub fn addition(&self) -> Addition<'_> {

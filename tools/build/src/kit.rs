@@ -14,6 +14,9 @@ pub const COMPILED: &str = "compiled";
 /// The C library's name there.
 pub const C_LIBRARY: &str = "libpome.a";
 
+/// The file that lists the programs which `conform` and `compare` add to a system.
+pub const DRILLS: &str = "apps/drill/programs.toml";
+
 pub enum Kit {
     /// Pome's own programs are compiled as they are needed.
     Source(Workspace),

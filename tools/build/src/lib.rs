@@ -19,7 +19,7 @@ mod workspace;
 
 pub use folder::Folder;
 pub use kit::Kit;
-pub use plan::Plan;
+pub use plan::{IMAGE_NAME, Plan};
 pub use workspace::{Package, Target, Workspace};
 
 /// What everything inside the machine is compiled for.

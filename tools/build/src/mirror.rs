@@ -11,6 +11,8 @@ use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 pub const FOLDER: &str = ".pome";
+/// The crates, and the one part of them that lies elsewhere.
+const FOLDERS: [&str; 2] = ["libs", "servers/kbd/src/ps2"];
 
 /// Brings the copy up to date, and tells whether the program uses one.
 pub fn refresh(source: &Path, program: &Path) -> Result<bool> {
@@ -25,7 +27,7 @@ pub fn refresh(source: &Path, program: &Path) -> Result<bool> {
     // The crates inherit their versions and dependencies from the root's manifest.
     let update = || {
         copy_if_different(&source.join("Cargo.toml"), &mirror.join("Cargo.toml"))?;
-        copy_tree(&source.join("libs"), &mirror.join("libs"))
+        (FOLDERS.iter()).try_for_each(|part| copy_tree(&source.join(part), &mirror.join(part)))
     };
     update().with_context(|| format!("cannot copy Pome's crates to {}", mirror.display()))?;
     Ok(true)

@@ -6,13 +6,16 @@ use std::{fs, slice};
 use anyhow::{Context, Result, bail};
 use pome_mkimage::{KERNEL, Swap, System};
 
-use crate::{Folder, Kit, cache};
+use crate::{Folder, Kit, cache, kit};
+
+pub const IMAGE_NAME: &str = "pome.img";
 
 /// A checked system, which is yet to be compiled.
 pub struct Plan<'kit> {
     kit: &'kit Kit,
     pub system: System,
     pub folders: Vec<Folder>,
+    swaps: Vec<Swap>,
     /// Where its ELF files are gathered, for backtraces and gdb. Different plans never share it.
     pub executables: PathBuf,
 }
@@ -44,7 +47,26 @@ impl<'kit> Plan<'kit> {
             kit,
             system,
             folders,
+            swaps: swaps.to_vec(),
         })
+    }
+
+    /// The same with the drills, and with `driver` in its role from boot.
+    pub fn for_trial(mut self, role: &str, driver: &str) -> Result<Self> {
+        let swap: Swap = format!("{role}={driver}").parse()?;
+        let system = self
+            .system
+            .with_programs(&self.kit.source().join(kit::DRILLS))?;
+        self.system = system.with_swaps(&[self.swaps.as_slice(), &[swap]].concat())?;
+        self.executables.add_extension(driver);
+        Ok(self)
+    }
+
+    /// Compiles everything, and writes the image beside its ELF files.
+    pub fn write_image(&self) -> Result<PathBuf> {
+        let path = self.executables.join(IMAGE_NAME);
+        pome_mkimage::save(&path, &self.image()?)?;
+        Ok(path)
     }
 
     /// Compiles everything, and returns the bootable image.

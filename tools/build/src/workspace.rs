@@ -76,10 +76,17 @@ impl Workspace {
         Ok(System::load(&self.system_file())?.with_data(|name| self.data_folder(name)))
     }
 
-    /// What the tests boot: `system.toml` and the programs in `tests/programs.toml`.
+    /// The programs of `system.toml`, and those that put its drivers to work.
+    pub fn system_with_drills(&self) -> Result<System> {
+        Ok(self
+            .system()?
+            .with_programs(&self.root().join(kit::DRILLS))?)
+    }
+
+    /// What the tests boot: `system.toml`, the drills, and the programs in `tests/programs.toml`.
     pub fn test_system(&self) -> Result<System> {
         let programs = self.workspace_root.join("tests/programs.toml");
-        let system = self.system()?.with_programs(&programs)?;
+        let system = self.system_with_drills()?.with_programs(&programs)?;
         Ok(system.with_data(|name| self.data_folder(name)))
     }
 

@@ -1,12 +1,12 @@
 //! The options that choose what goes into an image.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use pome_build::{Folder, Kit, Plan, Workspace};
 use pome_mkimage::Swap;
 
-pub const FILE_NAME: &str = "pome.img";
+pub use pome_build::IMAGE_NAME as FILE_NAME;
 
 #[derive(clap::Args)]
 pub struct ImageOptions {
@@ -32,6 +32,27 @@ impl ImageOptions {
 
     pub fn folders(&self) -> Result<Vec<Folder>> {
         self.folders.iter().map(|path| Folder::open(path)).collect()
+    }
+
+    /// The same, and any of `drivers` that is a folder. Returns their names too.
+    pub fn folders_and(&self, kit: &Kit, drivers: &[&str]) -> Result<(Vec<Folder>, Vec<String>)> {
+        let (mut folders, mut names) = (self.folders()?, Vec::new());
+        for &driver in drivers {
+            let is_path = driver.contains(['.', '/', '\\']);
+            if !is_path
+                && (!Path::new(driver).is_dir() || self.plan(kit)?.system.locate(driver).is_ok())
+            {
+                names.push(driver.into());
+                continue;
+            }
+            let folder = Folder::open(Path::new(driver))?;
+            names.push(folder.name.clone());
+            if !folder.is_own_source(kit) {
+                folders.retain(|other| other.name != folder.name);
+                folders.push(folder);
+            }
+        }
+        Ok((folders, names))
     }
 
     pub fn plan<'kit>(&self, kit: &'kit Kit) -> Result<Plan<'kit>> {

@@ -4,8 +4,11 @@
 
 pub mod bench;
 mod commands;
+mod compare;
+pub mod conform;
 mod debugging;
 mod desktop;
+mod hardware;
 mod image;
 mod install;
 mod running;

@@ -7,11 +7,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use pome_build::Folder;
-use pome_harness::Options;
 use pome_mkimage::Addition;
 use pome_scenario::{Runner, Scenario, junit};
 
-use crate::image::{self, ImageOptions};
+use crate::hardware::HardwareOptions;
+use crate::image::ImageOptions;
 use crate::install;
 use crate::tool::Tool;
 
@@ -36,9 +36,8 @@ pub struct ScenarioOptions {
     /// How many machines run at once [default: one per core]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZero<usize>>,
-    /// Each machine's RAM [default: 128, or more for a large image]
-    #[arg(long, value_name = "MIB")]
-    memory: Option<NonZero<u32>>,
+    #[command(flatten)]
+    hardware: HardwareOptions,
     #[command(flatten)]
     image: ImageOptions,
 }
@@ -48,7 +47,7 @@ impl ScenarioOptions {
         ensure!(
             self.junit.is_none()
                 && self.jobs.is_none()
-                && self.memory.is_none()
+                && self.hardware == HardwareOptions::default()
                 && self.image.are_default(),
             "these options are for scenarios; name a file, or a folder such as tests/scenarios"
         );
@@ -79,13 +78,7 @@ pub fn execute(paths: &[String], options: &ScenarioOptions, tool: &Tool) -> Resu
     let folders = with_those_beside(paths, options.image.folders()?)?;
     let plan = options.image.plan_with(&kit, folders)?;
     install::ensure_qemu()?;
-    let image = plan.executables.join(image::FILE_NAME);
-    pome_mkimage::save(&image, &plan.image()?)?;
-
-    let mut machine = Options::new(image);
-    if let Some(memory) = options.memory {
-        machine = machine.memory_mib(memory.get());
-    }
+    let machine = options.hardware.machine(&plan)?;
     let mut runner = Runner::new(machine, kit.target_folder().join("scenarios"));
     if let Some(jobs) = options.jobs {
         runner = runner.jobs(jobs);
@@ -93,8 +86,13 @@ pub fn execute(paths: &[String], options: &ScenarioOptions, tool: &Tool) -> Resu
     let outcomes = runner.run_all(&scenarios, |outcome| println!("{outcome}"));
     write_junit(&outcomes)?;
     let failed = outcomes.iter().filter(|it| it.failure.is_some()).count();
-    println!("{} passed, {failed} failed", outcomes.len() - failed);
-    Ok(ExitCode::from(u8::from(failed > 0)))
+    Ok(sum_up(outcomes.len(), failed))
+}
+
+/// Prints the last line of a run of checks, and gives its status.
+pub fn sum_up(all: usize, failed: usize) -> ExitCode {
+    println!("{} passed, {failed} failed", all - failed);
+    ExitCode::from(u8::from(failed > 0))
 }
 
 /// Adds each program whose description lies beside one of the `scenarios`, unless `--app` gave

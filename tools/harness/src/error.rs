@@ -13,8 +13,9 @@ pub struct Error {
 }
 
 impl Error {
+    /// For a check of your own.
     #[track_caller]
-    pub(crate) fn new(message: impl Into<String>) -> Self {
+    pub fn new(message: impl Into<String>) -> Self {
         Self {
             message: message.into(),
             caller: Location::caller(),

@@ -22,6 +22,7 @@ const LONGEST_STEP: i32 = 127;
 /// The i8042's status register, and its bit for a byte that is still unread.
 const READ_STATUS: &str = "i /b 0x64";
 const OUTPUT_BUFFER_FULL: u8 = 1;
+const NO_CONTROLLER: u8 = 0xFF;
 
 /// A button of the pointer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -156,8 +157,27 @@ impl Machine {
             let status = u8::from_str_radix(digits, 16).map_err(|_| {
                 Error::new(format!("QEMU answered `{READ_STATUS}` with {answer:?}"))
             })?;
-            Ok((status & OUTPUT_BUFFER_FULL == 0).then_some(()))
+            let is_empty = status & OUTPUT_BUFFER_FULL == 0 || status == NO_CONTROLLER;
+            Ok((is_empty && !machine.is_virtio_input_unread()?).then_some(()))
         })
+    }
+
+    /// Its driver clears a device's interrupt as it starts to read.
+    fn is_virtio_input_unread(&mut self) -> Result<bool> {
+        if !self.has_virtio_input {
+            return Ok(false);
+        }
+        let devices = self.qmp("x-query-virtio", json!({}))?;
+        for device in devices.as_array().into_iter().flatten() {
+            if device["name"] == "virtio-input" {
+                let status =
+                    self.qmp("x-query-virtio-status", json!({ "path": device["path"] }))?;
+                if status["isr"] != 0 {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 }
 

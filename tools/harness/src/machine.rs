@@ -33,6 +33,7 @@ pub struct Machine {
     pub(crate) serial: Serial,
     /// How many frames of the recording are forgotten.
     pub(crate) sound_start: usize,
+    pub(crate) has_virtio_input: bool,
     folder: TempDir,
     executables: Option<PathBuf>,
     timeout: Duration,
@@ -64,6 +65,12 @@ impl Machine {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(File::create(folder.path().join(QEMU_LOG))?);
+        let has_virtio_input = command.get_args().any(|argument| {
+            let models = ["virtio-keyboard", "virtio-tablet", "virtio-mouse"];
+            models
+                .iter()
+                .any(|model| argument.to_string_lossy().starts_with(model))
+        });
         let mut qemu = match Tethered::spawn(&mut command) {
             Ok(qemu) => qemu,
             Err(error) => {
@@ -80,6 +87,7 @@ impl Machine {
             qemu,
             monitor: None,
             sound_start: 0,
+            has_virtio_input,
             folder,
             executables: options.executables,
             timeout: MONITOR_TIMEOUT,

@@ -73,6 +73,18 @@ impl Options {
         self
     }
 
+    /// Attaches hardware, each as for `-device`. A sound card plays where the speaker does.
+    pub fn devices(mut self, devices: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.pc.devices.extend(devices.into_iter().map(Into::into));
+        self
+    }
+
+    /// As [`Self::arguments`], but any paths in them are from the current folder.
+    pub fn arguments_from_here(mut self, arguments: &[String]) -> Self {
+        self.pc.arguments.extend_from_slice(arguments);
+        self
+    }
+
     /// A program and its arguments, for `init` to run once it has booted.
     pub fn command_line(mut self, line: &str) -> Self {
         self.pc.command_line = line.into();

@@ -30,6 +30,24 @@ pub fn memory_mib_for(image: &Path) -> u32 {
     USUAL_MEMORY_MIB.max(size as u32 + 96)
 }
 
+/// From QEMU 8.2 on, each must be told where its sound goes.
+const SOUND_CARDS: [&str; 9] = [
+    "AC97",
+    "ac97",
+    "ES1370",
+    "adlib",
+    "cs4231a",
+    "gus",
+    "hda-duplex",
+    "hda-output",
+    "sb16",
+];
+
+/// Of a device that is written as for `-device`.
+pub fn model_of(device: &str) -> &str {
+    device.split(',').next().unwrap_or_default()
+}
+
 /// The emulated hardware.
 #[derive(Clone, Debug)]
 pub struct Pc {
@@ -43,6 +61,8 @@ pub struct Pc {
     pub sb16: bool,
     /// Each as for `-device`.
     pub devices: Vec<String>,
+    /// More arguments for QEMU. Any paths in them are from the current folder.
+    pub arguments: Vec<String>,
     /// What `init` runs once it has booted.
     pub command_line: String,
     /// Where a `trace::Recorder` listens. With one, tracing is on from boot.
@@ -59,6 +79,7 @@ impl Default for Pc {
             audio: "none".into(),
             sb16: false,
             devices: Vec::new(),
+            arguments: Vec::new(),
             command_line: String::new(),
             tracer: None,
         }
@@ -71,10 +92,14 @@ impl Pc {
         // QEMU puts the image's path, unquoted, at the start of the kernel's command line.
         // Starting in its folder keeps any spaces in that path out.
         let image = path::absolute(image)?;
-        let (folder, name) =
+        let (folder, mut name) =
             (image.parent().zip(image.file_name())).ok_or(io::ErrorKind::IsADirectory)?;
         let mut qemu = Command::new(program());
-        qemu.current_dir(folder);
+        if self.arguments.is_empty() {
+            qemu.current_dir(folder);
+        } else {
+            name = image.as_os_str();
+        }
         if image
             .extension()
             .is_some_and(|extension| extension == "iso")
@@ -97,12 +122,16 @@ impl Pc {
             // After `poweroff`, the tracer reads the last events and then ends QEMU.
             qemu.args(["-qmp", &format!("tcp:{tracer},nodelay=on"), "-no-shutdown"]);
         }
-        if self.sb16 {
+        if self.sb16 && self.devices.iter().all(|device| model_of(device) != "sb16") {
             qemu.args(["-device", "sb16,audiodev=audio"]);
         }
         for device in &self.devices {
-            qemu.args(["-device", device]);
+            let needs_output =
+                SOUND_CARDS.contains(&model_of(device)) && !device.contains("audiodev=");
+            let output = if needs_output { ",audiodev=audio" } else { "" };
+            qemu.args(["-device", &format!("{device}{output}")]);
         }
+        qemu.args(&self.arguments);
         Ok(qemu)
     }
 }

@@ -133,15 +133,21 @@ impl Machine {
     /// Needs [`Options::record_sound`](crate::Options::record_sound).
     #[track_caller]
     pub fn sound(&mut self) -> Result<Recording> {
+        let frames = self.frames()?;
+        Ok(Recording::analyse(frames.iter().map(|&[left, _]| left)))
+    }
+
+    /// The same as left and right samples, 44,100 of each a second.
+    #[track_caller]
+    pub fn frames(&mut self) -> Result<Vec<[i16; 2]>> {
         let Ok(file) = fs::read(self.file(FILE)) else {
             return Err(self.fail("there is no recording; boot with `record_sound`"));
         };
         let frames = file.get(HEADER_SIZE..).unwrap_or_default();
         let frames = frames.as_chunks::<FRAME_SIZE>().0.iter();
         let frames = frames.skip(self.sound_start);
-        Ok(Recording::analyse(
-            frames.map(|&[low, high, ..]| i16::from_le_bytes([low, high])),
-        ))
+        let frame = |&[a, b, c, d]: &[u8; 4]| [[a, b], [c, d]].map(i16::from_le_bytes);
+        Ok(frames.map(frame).collect())
     }
 
     /// Leaves what has been recorded so far out of [`Self::sound`].

@@ -88,7 +88,7 @@ impl Description {
         Ok(())
     }
 
-    fn role(&self, name: &str) -> Option<&Declaration> {
+    pub fn role(&self, name: &str) -> Option<&Declaration> {
         self.roles
             .iter()
             .find(|declared| declared.role.name == name)

@@ -1,8 +1,9 @@
-//! Reads the ports, IRQs and device memory that a program asks for.
+//! Reads the ports, IRQs, device memory and PCI devices that a program asks for.
 
 use pome_abi::Irq;
 use pome_abi::hardware::{Hardware, Kind};
 use pome_abi::layout::PAGE_SIZE;
+use pome_abi::pci::PciId;
 
 use crate::schema::{Memory, PortSpan};
 
@@ -45,4 +46,14 @@ pub fn memory(&Memory { address, size }: &Memory) -> Result<Hardware, String> {
         }),
         _ => Err("device memory must lie in the first 4 GiB".to_owned()),
     }
+}
+
+pub fn pci(text: &str) -> Result<Hardware, String> {
+    let PciId(id) = text.parse().map_err(|()| {
+        format!("`{text}` is no PCI id; write it as `lspci` does, such as \"1234:11e8\"")
+    })?;
+    Ok(Hardware {
+        kind: Kind::Pci,
+        range: id..=id,
+    })
 }

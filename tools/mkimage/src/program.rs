@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use pome_abi::hardware::{Hardware, Kind};
 use pome_abi::image::{self, DeviceMemory, Name, PortRange, ProgramFlags, Text};
-use pome_abi::layout::{MAX_STACK_SIZE, PAGE_SIZE, pages_for};
+use pome_abi::layout::{MAX_DMA_SIZE, MAX_STACK_SIZE, PAGE_SIZE, pages_for};
+use pome_abi::pci::{CONFIGURATION_PORTS, PciId};
 use pome_abi::rules::{self, Rule, Violation};
 use pome_abi::{Endpoint, Priority, Role};
 use zerocopy::FromZeros;
@@ -37,6 +38,8 @@ pub struct Program {
     /// Whether the record's priority is the table's, and not to be worked out.
     pub has_priority: bool,
     pub hardware: Vec<(Hardware, Location)>,
+    /// What QEMU must attach for it, each as for `-device`.
+    pub devices: Vec<String>,
     /// The folder of its data files.
     pub data: Option<PathBuf>,
     chose_stack: bool,
@@ -57,6 +60,7 @@ impl Program {
             calls: Vec::new(),
             has_priority: entry.priority.is_some(),
             hardware: Vec::new(),
+            devices: entry.devices.clone(),
             data: None,
             chose_stack: entry.stack_kib.is_some(),
         };
@@ -89,6 +93,25 @@ impl Program {
                 .as_ref()
                 .map_or(MAX_STACK_SIZE, |_| APP_STACK_KIB * 1024);
             self.record.stack_pages = pages_for(size) as u32;
+        }
+    }
+
+    /// Gives `init` the ports of PCI's configuration, which no file need list, unless one of the
+    /// `programs` has taken them.
+    pub fn grant_pci_to_init(programs: &mut [Self]) {
+        let (first, last) = CONFIGURATION_PORTS.into_inner();
+        let (kind, range) = (Kind::Port, first.into()..=last.into());
+        let ports = Hardware { kind, range };
+        let has_any = |program: &Self| {
+            Hardware::of(&program.record).any(|owned| owned.overlap(&ports).is_some())
+        };
+        if let [init, others @ ..] = programs
+            && init.is_init()
+            && !others.iter().any(has_any)
+            && let Some(free) = init.record.ports.iter_mut().find(|range| range.count == 0)
+        {
+            let count = ports.count() as u16;
+            *free = PortRange { first, count };
         }
     }
 
@@ -223,6 +246,15 @@ impl Program {
         for memory in &entry.memory {
             self.grant(hardware::memory(memory.get_ref()), source.locate(memory))?;
         }
+        for id in source.mentions(&entry.pci) {
+            self.grant(hardware::pci(&id.name), id.location)?;
+        }
+        let dma_kib = source.number("dma_kib", &entry.dma_kib, 0..=MAX_DMA_SIZE / 1024)?;
+        self.record.dma_pages = pages_for(dma_kib.unwrap_or(0) * 1024);
+        if let (Some(size), None) = (&entry.dma_kib, &entry.pci) {
+            let cause = "memory for DMA goes with a device; name that with `pci`";
+            return Err(source.locate(size).error(cause));
+        }
         Ok(())
     }
 
@@ -244,6 +276,10 @@ impl Program {
         let full = |key| location.error(format!("{name} has more than {index} entries in `{key}`"));
         match hardware.kind {
             Kind::Irq => self.record.irqs |= 1 << hardware.first(),
+            Kind::Pci => {
+                let place = self.record.pci.get_mut(index);
+                *place.ok_or_else(|| full("pci"))? = PciId(hardware.first());
+            }
             Kind::Port => {
                 *self
                     .record

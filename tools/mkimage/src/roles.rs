@@ -1,5 +1,7 @@
 //! The table of roles: reading `[role.NAME]`, and turning each program's role names into numbers.
 
+use std::path::PathBuf;
+
 use pome_abi::image::{self, Call, Name, RoleEntry, RoleKind};
 use pome_abi::layout::{MAX_BUFFER_SIZE, MAX_STATE_SIZE, PAGE_SIZE};
 use pome_abi::{Endpoint, Role, Slot};
@@ -25,7 +27,9 @@ pub struct Declaration {
     /// Without the drivers.
     entry: RoleEntry,
     pub driver: Option<Mention>,
-    fallback: Option<Mention>,
+    fallbacks: Vec<Mention>,
+    /// The scenarios that any of its drivers must pass.
+    pub suite: Option<PathBuf>,
 }
 
 fn blank(name: Name, kind: RoleKind) -> RoleEntry {
@@ -61,14 +65,11 @@ impl Declaration {
             )));
         }
         let is_supervised = table.supervised.unwrap_or(true);
-        if let Some(driver) = table
-            .driver
-            .as_ref()
-            .or(table.fallback.as_ref())
-            .filter(|_| !is_supervised)
-        {
+        let driver = table.driver.as_ref().map(|name| source.mention(name));
+        let fallbacks = source.mentions(&table.fallback);
+        if let Some(driver) = driver.iter().chain(&fallbacks).find(|_| !is_supervised) {
             let cause = "a role that is not supervised has no driver: an app serves it";
-            return Err(source.locate(driver).error(cause));
+            return Err(driver.location.error(cause));
         }
         let kind = if is_supervised {
             RoleKind::Driver
@@ -81,13 +82,19 @@ impl Declaration {
             is_optional: table.optional.into(),
             ..blank(name_of("role", name, location)?, kind)
         };
-        let [driver, fallback] = [&table.driver, &table.fallback]
-            .map(|name| name.as_ref().map(|name| source.mention(name)));
+        if let Some(extra) = fallbacks.get(entry.fallbacks.len()) {
+            let limit = entry.fallbacks.len();
+            return Err(extra
+                .location
+                .error(format!("a role can have {limit} fallbacks")));
+        }
+        let suite = table.suite.as_ref();
         Ok(Self {
             role,
             entry,
             driver,
-            fallback,
+            fallbacks,
+            suite: suite.map(|suite| source.beside(suite.get_ref())),
         })
     }
 
@@ -105,7 +112,8 @@ impl Declaration {
             },
             role: role.clone(),
             driver: None,
-            fallback: None,
+            fallbacks: Vec::new(),
+            suite: None,
         })
     }
 
@@ -125,9 +133,10 @@ impl Declaration {
                 .next()
                 .map(|server| server.record.name);
             let default = self.driver.as_ref().map(check).transpose()?.or(first);
-            let fallback = self.fallback.as_ref().map(check).transpose()?;
             entry.default = default.unwrap_or_else(Name::new_zeroed);
-            entry.fallback = fallback.unwrap_or_else(Name::new_zeroed);
+            for (place, fallback) in entry.fallbacks.iter_mut().zip(&self.fallbacks) {
+                *place = check(fallback)?;
+            }
             entry.first = entry.default;
         }
         Ok(entry)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use serde::Deserialize;
@@ -47,7 +47,8 @@ pub struct ProgramFile {
 #[serde(default, deny_unknown_fields, expecting = "{ driver = \"NAME\" }")]
 pub struct RoleEntry {
     pub driver: Option<Spanned<String>>,
-    pub fallback: Option<Spanned<String>>,
+    pub fallback: Option<Spanned<Names>>,
+    pub suite: Option<Spanned<String>>,
     pub state_kib: Option<Spanned<i64>>,
     pub buffer_kib: Option<Spanned<i64>>,
     pub supervised: Option<bool>,
@@ -64,6 +65,9 @@ pub struct ProgramEntry {
     pub ports: Vec<Spanned<Ports>>,
     pub irqs: Vec<Spanned<i64>>,
     pub memory: Vec<Spanned<Memory>>,
+    pub pci: Option<Spanned<Names>>,
+    pub dma_kib: Option<Spanned<i64>>,
+    pub devices: Vec<String>,
     pub manages: bool,
     pub stack_kib: Option<Spanned<i64>>,
     pub watchdog_ms: Option<Spanned<i64>>,
@@ -74,6 +78,23 @@ pub struct ProgramEntry {
 pub struct Memory {
     pub address: i64,
     pub size: i64,
+}
+
+/// Written as one string, or as a list of them.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a string in quotes, or a list of them")]
+pub enum Names {
+    One(String),
+    Several(Vec<String>),
+}
+
+impl Names {
+    pub fn as_slice(&self) -> &[String] {
+        match self {
+            Self::One(name) => std::slice::from_ref(name),
+            Self::Several(names) => names,
+        }
+    }
 }
 
 /// Written as one number, or as `{ first, last }`.
@@ -183,6 +204,22 @@ impl Source {
             name: name.get_ref().clone(),
             location: self.locate(name),
         }
+    }
+
+    pub fn mentions(&self, names: &Option<Spanned<Names>>) -> Vec<Mention> {
+        let Some(names) = names else {
+            return Vec::new();
+        };
+        let mention = |name: &String| Mention {
+            name: name.clone(),
+            location: self.locate(names),
+        };
+        names.get_ref().as_slice().iter().map(mention).collect()
+    }
+
+    /// `name`, from the folder that this file is in.
+    pub fn beside(&self, name: &str) -> PathBuf {
+        self.path.with_file_name(name)
     }
 
     /// The value of `key`, if it is given and within `range`.

@@ -53,6 +53,7 @@ impl System {
         for program in &mut programs {
             roles::link(program, &roles)?;
         }
+        Program::grant_pci_to_init(&mut programs);
         priorities::derive(&mut programs)?;
         check_rules(&programs, &roles)?;
         priorities::promote(&mut programs, &roles)?;
@@ -174,6 +175,27 @@ impl System {
                 "there is no program `{name}`; the programs are {names}"
             ))
         })
+    }
+
+    /// The name of the role that the program called `name` serves.
+    pub fn role_of(&self, name: &str) -> Result<Option<&str>> {
+        self.program(name).map(Program::served_name)
+    }
+
+    /// What QEMU must attach for the program called `name`, each as for `-device`.
+    pub fn devices_of(&self, name: &str) -> &[String] {
+        self.program(name).map_or(&[], |program| &program.devices)
+    }
+
+    /// The drivers that take the place of their roles' defaults at boot.
+    pub fn swapped_in(&self) -> impl Iterator<Item = &str> {
+        let swapped = self.roles.iter().filter(|role| role.first != role.default);
+        swapped.map(|role| role.first.as_str())
+    }
+
+    /// The scenarios that any driver of `role` must pass.
+    pub fn suite_of(&self, role: &str) -> Option<&Path> {
+        self.description.role(role)?.suite.as_deref()
     }
 
     /// The names of the programs that can fill the role called `role`.

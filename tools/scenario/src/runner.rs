@@ -9,7 +9,7 @@ use std::{fs, thread};
 use pome_harness::{Machine, Options};
 use tempfile::TempDir;
 
-use crate::session::{self, Session};
+use crate::session;
 use crate::{Failure, Outcome, Scenario};
 
 /// Runs scenarios.
@@ -64,7 +64,7 @@ impl Runner {
     pub fn run(&self, scenario: &Scenario) -> Outcome {
         let start = Instant::now();
         let failure = match self.machine.clone().boot() {
-            Ok(mut machine) => (Session::play(&mut machine, &scenario.lines).err())
+            Ok(mut machine) => (scenario.play(&mut machine).err())
                 .map(|failure| self.with_evidence(*failure, scenario, &mut machine)),
             Err(error) => Some(Failure {
                 line: 0,

@@ -3,9 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
 
-use crate::encoding;
+use pome_harness::Machine;
+
 use crate::report::printable;
+use crate::session::Session;
 use crate::step::{Expectation, Step};
+use crate::{Failure, encoding};
 
 const EXTENSION: &str = "scenario";
 /// After this many in one file, it is probably no scenario at all.
@@ -50,6 +53,11 @@ impl Scenario {
             true => Ok(scenarios),
             false => Err(Mistakes(mistakes)),
         }
+    }
+
+    /// Takes the steps on a machine that has booted, until one fails.
+    pub fn play(&self, machine: &mut Machine) -> Result<(), Box<Failure>> {
+        Session::play(machine, &self.lines)
     }
 
     /// Reads `contents` as the file at `path`, beside which its pictures are.

@@ -98,3 +98,20 @@ extern "C" fn pome_wait_event_until(
 extern "C" fn pome_key_held(key: u32) -> bool {
     attempt(|| Ok(input::held()?)).is_some_and(|held| held.iter().any(|it| it as u32 == key))
 }
+
+export!(pome_capture_pointer, pome_pointer_motion);
+
+extern "C" fn pome_capture_pointer(is_wanted: bool) -> bool {
+    attempt(|| Ok(input::capture_pointer(is_wanted)?)).is_some()
+}
+
+extern "C" fn pome_pointer_motion(right: Option<&mut c_int>, down: Option<&mut c_int>) -> bool {
+    let motion = attempt(|| Ok(input::pointer_motion()?));
+    let (x, y) = motion.unwrap_or_default();
+    for (place, distance) in [(right, x), (down, y)] {
+        if let Some(place) = place {
+            *place = distance;
+        }
+    }
+    motion.is_some()
+}

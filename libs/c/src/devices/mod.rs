@@ -1,10 +1,12 @@
 //! `pome.h`, over the `pome` crate.
 
+mod driver;
+mod hardware;
 mod input;
-mod ports;
 mod screen;
 mod service;
 mod sound;
+mod stream;
 mod time;
 
 use core::ffi::c_char;
@@ -14,6 +16,8 @@ use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use pome::Error;
 use spin::mutex::SpinMutex;
 
+pub use driver::must_run_main;
+
 /// A `pome_error`: the number of an [`Error`], or one of those below.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(transparent)]
@@ -21,8 +25,9 @@ struct Code(u32);
 
 impl Code {
     const OK: Self = Self(0);
-    /// Rust's types rule this mistake out.
+    /// Rust's types rule these two mistakes out.
     const SCREEN_CLOSED: Self = Self(64);
+    const STREAM_CLOSED: Self = Self(65);
 }
 
 impl From<Error> for Code {
@@ -58,6 +63,7 @@ extern "C" fn pome_error_text(code: Code) -> *const c_char {
         (_, Some(error)) => write!(text, "{error}\0"),
         (Code::OK, _) => write!(text, "no error\0"),
         (Code::SCREEN_CLOSED, _) => write!(text, "the screen is not open\0"),
+        (Code::STREAM_CLOSED, _) => write!(text, "no stream is open\0"),
         _ => write!(text, "unknown error\0"),
     };
     text.as_ptr().cast()

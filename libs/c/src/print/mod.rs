@@ -5,10 +5,12 @@ mod format;
 
 use core::ffi::c_int;
 
+use pome_rt::TaskPage;
+
 use crate::errno::{Errno, OrErrno, Result};
 use crate::files::{self, File};
 use crate::heap;
-use crate::pointers::{Buffer, Text};
+use crate::pointers::{Buffer, Lossy, Text};
 use crate::varargs::VaList;
 
 fn as_int(length: Result<usize>) -> c_int {
@@ -23,6 +25,17 @@ export_variadic!(fprintf, 2, vfprintf);
 export_variadic!(sprintf, 2, vsprintf);
 export_variadic!(snprintf, 3, vsnprintf);
 export_variadic!(asprintf, 2, vasprintf);
+
+export_variadic!(pome_log, 1, log_line);
+
+extern "C" fn log_line(format: Text, arguments: &mut VaList) {
+    let mut line = heapless::Vec::<u8, { TaskPage::LOG_LINE_SIZE }>::new();
+    _ = format::format(format.bytes(), arguments, &mut |bytes| {
+        line.extend(bytes.iter().copied().take(line.capacity() - line.len()));
+        Ok(())
+    });
+    log::info!("{}", Lossy(line.trim_ascii_end()));
+}
 
 extern "C" fn vprintf(format: Text, arguments: &mut VaList) -> c_int {
     vfprintf(File::STDOUT, format, arguments)

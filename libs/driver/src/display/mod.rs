@@ -4,6 +4,7 @@
 //! graphics and taking over from a dead driver are the same thing: draw it again.
 
 mod console;
+mod font;
 mod palette;
 
 use core::cell::Cell;
@@ -21,14 +22,14 @@ use zerocopy::{FromBytes, IntoBytes};
 use crate::saved::{self, RoleState, publish};
 use console::Console;
 pub use console::{COLUMNS, CursorPosition, ROWS, Row, TextCell};
+pub use font::{Font, bios_font};
 pub use palette::standard_palette;
-
-/// 256 glyphs of 8x16 pixels, in code page 437. A byte is a row, with its top bit leftmost.
-pub type Font = [[u8; 16]; 256];
 
 pub trait Display {
     /// The firmware's font. The card may be in any mode.
-    fn firmware_font(&mut self) -> Font;
+    fn firmware_font(&mut self) -> Font {
+        bios_font()
+    }
 
     /// Shows 80x25 text, in the first 16 colours of [`standard_palette`]. Every row is drawn next.
     fn enter_text(&mut self, font: &Font);

@@ -1,5 +1,6 @@
-//! The keyboard role: bytes from a PS/2 controller, turned into a queue of events.
+//! The keyboard role: what a device reports of its keys and pointer, turned into a queue of events.
 
+mod bytes;
 mod keys;
 mod pointer;
 mod queue;
@@ -7,53 +8,58 @@ mod queue;
 use core::cell::Cell;
 use core::time::Duration;
 
+use pome_abi::protocol::{HASH_START, hash};
 use pome_abi::{Message, Notifications, Role, TaskId};
 use pome_protocols::clock::{self, Instant};
-pub use pome_protocols::keyboard::Buttons;
 use pome_protocols::keyboard::{self, Event, KeyAction, KeySet, PointerEvent, Reading};
+pub use pome_protocols::keyboard::{Buttons, Key};
 use pome_protocols::{Error, RoleHeader, Sequence, Service, system};
-use pome_rt::sys::{self, KernelTime};
-use zerocopy::FromBytes;
+use pome_rt::sys;
+use zerocopy::{FromBytes, FromZeros};
 
-use crate::hardware::Port;
-use crate::saved::{self, Committed, Inbox, RoleState, publish};
-use keys::{Keys, Scancodes};
+use crate::saved::{self, Committed, RoleState, publish};
+pub use bytes::{Keyboard, PointerKind, Sender};
+use keys::Keys;
 use pointer::Pointer;
-pub use pointer::{AbsoluteReport, PointerKind};
+pub use pointer::{AbsoluteReport, RelativeReport};
 use queue::{Events, Reader, Writer};
 
-pub trait Keyboard {
+/// A device with keys, a pointer, or both.
+pub trait Input {
     /// How often to look, for a driver that has no interrupts.
     const POLL_INTERVAL: Option<Duration> = None;
 
-    /// Finds the pointer and turns it on. This is called once per boot, not once per driver.
-    fn set_up_pointer(&mut self) -> PointerKind;
+    /// What the driver keeps for its successor: up to 64 bytes of cells, or `()`.
+    type Saved: FromBytes + 'static;
+    /// Names the layout of that and of the [bookmark](Queue::bookmark). A driver finds both as
+    /// zeros, unless the last one had the same name here.
+    const SAVED_AS: &str;
 
-    /// If a byte is waiting: who sent it, and the port to read it from. Keys come in scancode
-    /// set 1.
-    fn waiting_byte(&mut self) -> Option<(Sender, Port)>;
+    /// Adds all that the device has to `queue`. This is called at the start, and for each interrupt.
+    fn drain(&mut self, queue: &mut Queue, saved: &Self::Saved);
 
-    /// The next report of an absolute pointer, if one is waiting.
-    fn absolute_report(&mut self) -> Option<AbsoluteReport>;
+    /// Has a pointer that can do both report its motion, or else its place. This is called at the
+    /// start, before `drain`, and whenever the wish may have changed.
+    fn set_relative(&mut self, _is_wanted: bool, _saved: &Self::Saved) {}
 }
 
+/// One thing that a device says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sender {
-    Keyboard,
-    Mouse,
+pub enum Report {
+    /// Another for a key that is down is a repeat.
+    Down(Key),
+    Up(Key),
+    Motion(RelativeReport),
+    Place(AbsoluteReport),
 }
 
-/// Neither the release of a key nor a mouse's byte: its movements stop at 127.
-const NEVER_SENT: u8 = 0x80;
-/// The bytes of a sequence come together. One that stops for this long has lost its end.
-const SEQUENCE_TIMEOUT: Duration = Duration::from_millis(20);
 const CTRL_C: char = '\x03';
 
-/// All that one byte can change.
+/// All that one report can change.
 #[derive(Clone, Copy, FromBytes)]
 #[repr(C)]
 struct Progress {
-    bytes: u32,
+    bookmark: u64,
     keys: Keys,
     pointer: Pointer,
     writer: Writer,
@@ -64,141 +70,87 @@ struct Progress {
 struct State {
     progress: Committed<Progress>,
     reader: Committed<Reader>,
-    inbox: Inbox<NEVER_SENT>,
-    inbox_is_from_mouse: Cell<u8>,
-    /// A [`PointerKind`], or zero until the pointer is set up.
-    pointer_kind: Cell<u8>,
+    /// The task that has asked to capture the pointer. That holds while it has the focus.
+    captor: Cell<TaskId>,
+    /// A hash of [`Input::SAVED_AS`].
+    saved_as: Cell<u32>,
+    saved: Cell<[u64; 8]>,
     events: Events,
 }
 
 impl RoleState for State {
     const ROLE: Role = Role::Keyboard;
-    const VERSION: u64 = 1;
+    const VERSION: u64 = 2;
 }
 
-struct Server<Hardware> {
-    hardware: Hardware,
-    header: &'static RoleHeader,
+/// Where a driver puts its reports.
+pub struct Queue {
     state: &'static State,
-    scancodes: Scancodes,
-    pointer_kind: PointerKind,
-    /// When the controller was last found empty in the middle of a sequence.
-    stalled_at: Option<KernelTime>,
+    has_grown: bool,
 }
 
-#[doc(hidden)]
-pub fn take_over<Hardware: Keyboard>(mut hardware: Hardware) -> impl Service {
-    let (header, state) = saved::open::<State>();
-    let known = PointerKind::from_number(state.pointer_kind.get().into());
-    let pointer_kind = known.unwrap_or_else(|| hardware.set_up_pointer());
-    publish(&state.pointer_kind, pointer_kind as u8);
-    Server {
-        hardware,
-        header,
-        state,
-        scancodes: Scancodes::new(),
-        pointer_kind,
-        stalled_at: None,
-    }
+#[inline(always)]
+fn now() -> Instant {
+    clock::CLIENT.now().unwrap_or_default()
 }
 
-impl<Hardware: Keyboard> Server<Hardware> {
+impl Queue {
+    /// How far the driver has read its device, in a form of its own choice.
     #[inline(always)]
-    fn next_byte(&mut self, count: u32) -> Option<(Sender, u8)> {
-        let from_mouse = &self.state.inbox_is_from_mouse;
-        let byte = self.state.inbox.byte(count, || {
-            let (sender, port) = self.hardware.waiting_byte()?;
-            publish(from_mouse, (sender == Sender::Mouse).into());
-            Some(port)
-        })?;
-        Some((
-            if from_mouse.get() == 0 {
-                Sender::Keyboard
-            } else {
-                Sender::Mouse
-            },
-            byte,
-        ))
+    pub fn bookmark(&self) -> u64 {
+        self.state.progress.get().bookmark
     }
 
-    /// Takes all that the controller has. An unread byte would block every later interrupt.
+    /// Saves a report and the bookmark after it in one step. So if the driver is killed, its
+    /// successor neither misses the report nor adds it again.
     #[inline(always)]
-    fn drain(&mut self, mut check_pointer: bool) -> bool {
-        let state = self.state;
-        let mut added = false;
-        while let Some((sender, byte)) = self.next_byte(state.progress.get().bytes) {
-            check_pointer |= sender == Sender::Mouse;
-            let mut progress = state.progress.draft();
-            added |= self.decode(progress.value(), sender, byte);
-            progress.commit();
+    pub fn add(&mut self, report: Option<Report>, bookmark: u64) {
+        let mut draft = self.state.progress.draft();
+        let progress = draft.value();
+        progress.bookmark = bookmark;
+        match report {
+            None => {}
+            Some(Report::Down(key) | Report::Up(key)) => {
+                self.add_key(progress, key, matches!(report, Some(Report::Down(_))));
+            }
+            Some(Report::Motion(report)) => {
+                let event = progress.pointer.shift(report, now());
+                self.add_pointer_event(progress, event);
+            }
+            Some(Report::Place(report)) => {
+                let event = progress.pointer.place(report, now());
+                self.add_pointer_event(progress, event);
+            }
         }
-        let Progress { keys, pointer, .. } = state.progress.get();
-        if self.stalled_at.is_none() && (keys.is_mid_sequence() || pointer.is_mid_packet()) {
-            self.stalled_at = Some(sys::now());
+        draft.commit();
+    }
+
+    #[inline(always)]
+    fn add_key(&mut self, progress: &mut Progress, key: Key, is_press: bool) {
+        let Some(event) = progress.keys.event_for(key, is_press, now()) else {
+            return;
+        };
+        let is_ctrl_c = event.character == Some(CTRL_C) && event.action == KeyAction::Down;
+        if !(is_ctrl_c && self.interrupt(progress)) {
+            self.push(progress, Event::Key(event));
         }
-        if check_pointer && self.pointer_kind == PointerKind::Absolute {
-            added |= self.drain_reports();
-        }
-        added
     }
 
     #[inline(never)]
-    fn drain_reports(&mut self) -> bool {
-        let mut added = false;
-        while let Some(report) = self.hardware.absolute_report() {
-            let mut progress = self.state.progress.draft();
-            let event = progress.value().pointer.place(report, now());
-            added |= self.add_pointer_event(progress.value(), event);
-            progress.commit();
-        }
-        added
-    }
-
-    /// Tells whether the byte has added an event.
-    #[inline(always)]
-    fn decode(&mut self, progress: &mut Progress, sender: Sender, byte: u8) -> bool {
-        progress.bytes = progress.bytes.wrapping_add(1);
-        if let Some(since) = self.stalled_at.take()
-            && sys::now() > since + SEQUENCE_TIMEOUT
-        {
-            progress.keys.abandon_sequence();
-            progress.pointer.abandon_packet();
-        }
-        if sender == Sender::Mouse {
-            let event = progress.pointer.decode(self.pointer_kind, byte, now());
-            return self.add_pointer_event(progress, event);
-        }
-        let Some(key) = progress.keys.key_for(&self.scancodes, byte) else {
-            return false;
-        };
-        let Some(key) = progress.keys.event_for(key, byte, now()) else {
-            return false;
-        };
-        if key.character == Some(CTRL_C)
-            && key.action == KeyAction::Down
-            && self.interrupt(progress)
-        {
-            return false;
-        }
-        let reader = self.state.reader.get();
-        progress
-            .writer
-            .push(&self.state.events, &reader, Event::Key(key));
-        true
-    }
-
-    #[inline(never)]
-    fn add_pointer_event(&self, progress: &mut Progress, event: Option<PointerEvent>) -> bool {
+    fn add_pointer_event(&mut self, progress: &mut Progress, event: Option<PointerEvent>) {
         if let Some(event) = event {
-            let reader = self.state.reader.get();
-            progress
-                .writer
-                .push(&self.state.events, &reader, Event::Pointer(event));
+            self.push(progress, Event::Pointer(event));
         }
-        event.is_some()
     }
 
-    /// Ends the program that has the focus, if there is one.
+    #[inline(always)]
+    fn push(&mut self, progress: &mut Progress, event: Event) {
+        let reader = self.state.reader.get();
+        progress.writer.push(&self.state.events, &reader, event);
+        self.has_grown = true;
+    }
+
+    /// Ends the program that has the focus, and tells whether there was one.
     #[cold]
     fn interrupt(&self, progress: &Progress) -> bool {
         let has_ended = system::CLIENT.interrupt().is_ok_and(|ended| ended != 0);
@@ -212,20 +164,63 @@ impl<Hardware: Keyboard> Server<Hardware> {
     }
 }
 
-#[inline(always)]
-fn now() -> Instant {
-    clock::CLIENT.now().unwrap_or_default()
+struct Server<Hardware> {
+    hardware: Hardware,
+    header: &'static RoleHeader,
+    state: &'static State,
 }
 
-impl<Hardware: Keyboard> keyboard::Server for Server<Hardware> {
+#[doc(hidden)]
+pub fn take_over<Way>(hardware: impl bytes::IntoInput<Way>) -> impl Service {
+    Server::new(hardware.into_input())
+}
+
+impl<Hardware: Input> Server<Hardware> {
+    fn new(hardware: Hardware) -> Self {
+        let (header, state) = saved::open::<State>();
+        let saved_as = hash(HASH_START, Hardware::SAVED_AS.as_bytes());
+        if state.saved_as.get() != saved_as {
+            publish(&state.saved_as, 0);
+            state.saved.set(FromZeros::new_zeroed());
+            state.progress.commit(Progress {
+                bookmark: 0,
+                ..state.progress.get()
+            });
+            publish(&state.saved_as, saved_as);
+        }
+        Self {
+            hardware,
+            header,
+            state,
+        }
+    }
+
+    #[inline(always)]
+    fn saved(&self) -> &'static Hardware::Saved {
+        const { assert!(size_of::<Hardware::Saved>() <= 64 && align_of::<Hardware::Saved>() <= 8) };
+        // SAFETY: it fits, any bytes are valid for it, and from now on it is only ever shared.
+        unsafe { &*self.state.saved.as_ptr().cast() }
+    }
+
+    /// Captures or frees the pointer, as the focus wishes.
+    #[inline(never)]
+    fn follow_focus(&mut self) {
+        let captor = self.state.captor.get();
+        let is_captured = captor != TaskId::NONE && captor == self.header.focus();
+        self.hardware.set_relative(is_captured, self.saved());
+        let mut progress = self.state.progress.draft();
+        progress.value().pointer.is_captured = is_captured.into();
+        progress.commit();
+    }
+}
+
+impl<Hardware: Input> keyboard::Server for Server<Hardware> {
     #[inline(always)]
     fn read(&mut self, caller: TaskId, sequence: Sequence) -> Result<Reading, Error> {
         self.header.require_focus(caller)?;
-        let writer = self.state.progress.get().writer;
+        let (events, writer) = (&self.state.events, self.state.progress.get().writer);
         let mut reader = self.state.reader.draft();
-        let reading = reader
-            .value()
-            .read(&self.state.events, &writer, caller, sequence);
+        let reading = reader.value().read(events, &writer, caller, sequence);
         reader.commit();
         Ok(reading)
     }
@@ -234,9 +229,22 @@ impl<Hardware: Keyboard> keyboard::Server for Server<Hardware> {
         self.header.require_focus(caller)?;
         Ok(self.state.progress.get().keys.held)
     }
+
+    fn capture(&mut self, caller: TaskId, is_wanted: u8) -> Result<(), Error> {
+        self.header.require_focus(caller)?;
+        let captor = if is_wanted != 0 { caller } else { TaskId::NONE };
+        publish(&self.state.captor, captor);
+        self.follow_focus();
+        Ok(())
+    }
+
+    fn travel(&mut self, caller: TaskId) -> Result<[i32; 2], Error> {
+        self.header.require_focus(caller)?;
+        Ok(self.state.progress.get().pointer.travel)
+    }
 }
 
-impl<Hardware: Keyboard> Service for Server<Hardware> {
+impl<Hardware: Input> Service for Server<Hardware> {
     #[inline(always)]
     fn called(&mut self, caller: TaskId, request: Message) -> Message {
         keyboard::dispatch(self, caller, request)
@@ -245,8 +253,16 @@ impl<Hardware: Keyboard> Service for Server<Hardware> {
     #[inline(always)]
     fn notified(&mut self, news: Notifications) {
         // After a signal, the focus may be new, and has not been told of what is waiting.
-        let signalled = news.signals() != 0;
-        if self.drain(signalled) | signalled {
+        let is_signalled = news.signals() != 0;
+        if is_signalled {
+            self.follow_focus();
+        }
+        let mut queue = Queue {
+            state: self.state,
+            has_grown: is_signalled,
+        };
+        self.hardware.drain(&mut queue, self.saved());
+        if queue.has_grown {
             _ = sys::wake(self.header.focus(), Role::Keyboard.slot());
         }
         if let Some(interval) = Hardware::POLL_INTERVAL

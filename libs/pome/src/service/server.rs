@@ -116,7 +116,7 @@ pub fn state() -> *mut u8 {
 fn require_store() -> Store {
     recovered().unwrap_or_else(|| match TaskPage::own_role().and_then(Role::at) {
         Some(role) => give_up(format_args!(
-            "a {role} driver is written on the pome-driver crate"
+            "a {role} driver is not a service; start it with `new driver --role {role}`"
         )),
         None => give_up("this program serves no role; add `serves` to its pome.toml"),
     })

@@ -17,6 +17,10 @@ crate::protocol! {
     fn read(sequence: Sequence) -> Reading;
     /// The keys that are down now, whatever is still unread.
     fn held() -> KeySet;
+    /// Has the pointer go on moving at the screen's edge, while the caller has the focus.
+    fn capture(is_wanted: u8) -> ();
+    /// The sum of all the pointer's motion, right and down. It wraps.
+    fn travel() -> [i32; 2];
 }
 
 /// Something that the user did.

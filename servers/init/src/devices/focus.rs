@@ -15,10 +15,11 @@ use crate::role_pages::own_address;
 
 const FOLLOW_THE_FOCUS: [Role; 3] = [Role::Keyboard, Role::Display, Role::Sound];
 
-fn framebuffer() -> (u64, u64) {
+/// The pages that a role's driver shares with the focus: the framebuffer, or the samples.
+fn window(role: Role) -> (u64, u64) {
     (
-        own_address(Role::Display.endpoint(), ROLE_WINDOW),
-        window_pages(Role::Display),
+        own_address(role.endpoint(), ROLE_WINDOW),
+        window_pages(role),
     )
 }
 
@@ -83,23 +84,24 @@ impl Init {
     pub fn release_focus(&mut self, task: Task) {
         if self.focus.take_if(|focus| *focus == task).is_some() {
             self.announce_focus();
-            let (address, pages) = framebuffer();
-            // SAFETY: the pages are mapped, and nothing here refers to them. Clearing them keeps
-            // one app's last picture from the next.
-            unsafe { (address as *mut u8).write_bytes(0, (pages * PAGE_SIZE) as usize) };
+            for (address, pages) in FOLLOW_THE_FOCUS.map(window) {
+                // SAFETY: the pages are mapped, and nothing here refers to them. Clearing them keeps
+                // one app's last picture and sound from the next.
+                unsafe { (address as *mut u8).write_bytes(0, (pages * PAGE_SIZE) as usize) };
+            }
         }
     }
 
-    pub fn lend_framebuffer(&self, process: &Process, address: u64) -> Result<(), Error> {
+    pub fn lend_window(&self, process: &Process, role: Role, address: u64) -> Result<(), Error> {
         if self.focus != Some(process.task) {
             Err(Error::NoFocus)
-        } else if !may_call(process, Role::Display) {
+        } else if !may_call(process, role) {
             Err(Error::NotPermitted)
         } else if kernel::machine().free_pages < process.launch.reserved_pages {
             // Mapping it again and again would use up memory in page tables.
             Err(Error::OutOfMemory)
         } else {
-            let (from, pages) = framebuffer();
+            let (from, pages) = window(role);
             Ok(process.task.lend(from, address, pages, Access::Write)?)
         }
     }

@@ -3,6 +3,7 @@
 use alloc::format;
 use alloc::rc::Rc;
 use alloc::string::String;
+use alloc::vec::Vec;
 
 use pome_abi::Endpoint;
 use pome_protocols::role_pages::MAX_CLIENTS;
@@ -59,13 +60,12 @@ impl Init {
 
         // A pushed version of the default is not trusted as the default is.
         let default = find(&self.originals, entry.default.as_str());
-        let fallback = find(&self.originals, entry.fallback.as_str());
+        let choices = [entry.default].into_iter().chain(entry.fallbacks);
+        let choices = choices.filter_map(|name| find(&self.originals, name.as_str()));
+        let choices = Vec::from_iter(choices);
         if lacks_hardware {
-            let next = match driver.program.name {
-                name if name == entry.fallback => None,
-                name if name == entry.default => fallback,
-                _ => default,
-            };
+            let tried = choices.iter().position(|choice| choice.name() == name);
+            let next = choices.get(tried.map_or(0, |tried| tried + 1)).cloned();
             if entry.is_optional == 0 {
                 let next = next.as_ref().map_or("no other", |next| next.name());
                 log::warn!("{name} {what}; trying {next}");
@@ -73,7 +73,7 @@ impl Init {
             return self.change_driver(role, next);
         }
 
-        let mut trusted = default.iter().chain(&fallback);
+        let mut trusted = choices.iter();
         // There is no going back to a version that its clients would not understand.
         let is_stuck =
             |older: &Executable| !older.program.version.agrees_with(driver.program.version);

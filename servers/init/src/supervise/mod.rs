@@ -111,6 +111,10 @@ impl Supervised {
         if let Some(since) = self.health.trouble_since.take() {
             self.health.last_recovery = sys::now() - since;
         }
+        // It looks at its devices once, and then rearms them.
+        if driver.program.pci().next().is_some() {
+            server.notify(Notifications::PCI);
+        }
         if self.pages.is_service {
             // Wakes, ends and interrupts may all have been lost with the last server.
             self.pages.wake_clients();
@@ -161,38 +165,52 @@ impl Init {
     }
 
     /// Starts the role's driver, to serve if it is given the role's `pages`, and else to park.
-    fn launch(&mut self, role: Endpoint, pages: Option<RolePages>) -> Option<Task> {
-        let (driver, kind) = (self.role(role).driver.clone()?, Kind::Server(role));
+    fn launch(
+        &mut self,
+        role: Endpoint,
+        driver: Rc<Executable>,
+        pages: Option<RolePages>,
+    ) -> Explained<Task> {
         let launch = Launch::server(self.role(role).entry.terminal, pages);
-        let task = driver.launch(&devices::command_of(&driver, self.role(role)), launch);
-        let task = task.inspect_err(|error| log::error!("cannot start {}: {error}", driver.name()));
         self.health(role).watchdog = Watchdog::new(driver.program.watchdog_milliseconds);
-        self.processes.add(task.ok()?, driver, kind, launch);
-        task.ok()
+        let task = self.launch_task(
+            &driver,
+            &devices::command_of(&driver, self.role(role)),
+            launch,
+        )?;
+        self.processes.add(task, driver, Kind::Server(role), launch);
+        Ok(task)
     }
 
     fn start_server(&mut self, role: Endpoint) {
         let Supervised { entry, pages, .. } = *self.role(role);
-        if self.role(role).driver.is_none() {
+        let Some(driver) = self.role(role).driver.clone() else {
             if let (0, name) = (entry.is_optional, entry.name) {
                 log::error!("the {name} role is left empty; `swap {name} DRIVER` can fill it");
             }
             self.disconnect(|client| client.role.get() == role);
             return self.leave_empty(role);
+        };
+        if let Err(absence) = self.pci.wanted_by(driver.program) {
+            return self.recover(role, Death::Exited(absence), false);
         }
-        self.health(role).phase = match self.launch(role, Some(pages)) {
+        self.health(role).phase = match self.launch(role, driver, Some(pages)) {
             // A shell has no hardware to find, so it is ready as it stands.
-            Some(task) if entry.kind() == RoleKind::Shell => Phase::Running(task),
-            Some(task) => Phase::Starting(task),
-            None => return self.recover(role, Death::Crashed("could not be loaded".into()), false),
+            Ok(task) if entry.kind() == RoleKind::Shell => Phase::Running(task),
+            Ok(task) => Phase::Starting(task),
+            Err(cause) => {
+                let death = Death::Crashed(format!("could not be loaded: {cause}"));
+                return self.recover(role, death, false);
+            }
         };
         self.server_started(role);
     }
 
     /// Parks the driver that has just left the role, and then starts `next`.
     fn change_driver(&mut self, role: Endpoint, next: Option<Rc<Executable>>) {
-        let parking = self.launch(role, None);
-        self.role_mut(role).driver = next;
+        let last = core::mem::replace(&mut self.role_mut(role).driver, next);
+        let last = last.filter(|last| self.pci.wanted_by(last.program).is_ok());
+        let parking = last.and_then(|last| self.launch(role, last, None).ok());
         match parking {
             Some(task) => self.health(role).phase = Phase::Parking(task),
             None => self.start_server(role),

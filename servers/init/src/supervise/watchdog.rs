@@ -13,6 +13,8 @@ pub const ROUND: Duration = Duration::from_millis(40);
 /// outcome, so even a server whose watchdog is off cannot take for ever.
 const LEAST_TO_START: Duration = Duration::from_secs(1);
 const MOST_TO_START: Duration = Duration::from_secs(10);
+/// A device may be slow, as a disk is when its host flushes. That is not its driver's fault.
+const PATIENCE_WITH_DEVICES: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -66,9 +68,13 @@ impl Watchdog {
         // A server that another has told "not yet" is waiting for that one, as in any call.
         let waits_for_service = awaited != 0 && awaited & !Notifications::ANY_SERVICE.0 == 0;
         self.rounds_asleep += u32::from(report.state() == TaskState::Waiting && !waits_for_service);
+        let longest_sleep = match Notifications(awaited) {
+            Notifications::PCI => self.limit.max(PATIENCE_WITH_DEVICES),
+            _ => self.limit,
+        };
         if TaskReport::TICK * (report.ticks - self.ticks_then) as u32 >= self.limit {
             Verdict::Hung("hangs: it runs, but does not answer")
-        } else if ROUND * self.rounds_asleep.saturating_sub(1) >= self.limit {
+        } else if ROUND * self.rounds_asleep.saturating_sub(1) >= longest_sleep {
             Verdict::Hung("hangs: it sleeps, and does not answer")
         } else {
             Verdict::Busy

@@ -143,6 +143,31 @@ static void free_twice(void) {
 
 __attribute__((noinline)) static void insist(int count) { assert(count == 99); }
 
+/* Half a second of 500 Hz at half its volume, with refusals on the way. */
+static void stream(void) {
+    if (!pome_can_stream()) return refused(pome_stream_open(8000, 1), POME_ERROR_UNSUPPORTED);
+    static int16_t samples[4000];
+    for (int i = 0; i < 4000; i++) samples[i] = 20000 * sin(i * M_PI / 8);
+    refused(pome_stream_write(samples, 1), POME_ERROR_STREAM_CLOSED);
+    refused(pome_stream_open(7999, 1), POME_ERROR_OUT_OF_RANGE);
+    refused(pome_stream_open(8000, 3), POME_ERROR_OUT_OF_RANGE);
+    assert(pome_stream_open(8000, 1));
+    refused(pome_stream_open(8000, 1), POME_ERROR_BUSY);
+    refused(pome_stream_set_volume(101), POME_ERROR_OUT_OF_RANGE);
+    assert(pome_stream_set_volume(50) && pome_stream_write(samples, 4000));
+    assert(pome_stream_queued() > 3000 && pome_stream_finish());
+    pome_log("drive: played %d frames\n", 4000);
+}
+
+static void motion(void) {
+    assert(pome_capture_pointer(true));
+    puts("ready");
+    next_key();
+    int right, down;
+    assert(pome_pointer_motion(&right, &down));
+    printf("%d %d\n", right, down);
+}
+
 int main(int argc, char **argv) {
     const char *what = argv[1];
     if (!strcmp(what, "events")) events();
@@ -152,6 +177,8 @@ int main(int argc, char **argv) {
     if (!strcmp(what, "memory")) memory();
     if (!strcmp(what, "floats")) floats(atof(argv[2]));
     if (!strcmp(what, "paths")) paths();
+    if (!strcmp(what, "stream")) stream();
+    if (!strcmp(what, "motion")) motion();
     if (!strcmp(what, "date")) date();
     if (!strcmp(what, "free-twice")) free_twice();
     if (!strcmp(what, "null-file")) fgetc(fopen("absent", "r"));

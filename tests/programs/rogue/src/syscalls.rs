@@ -80,6 +80,7 @@ fn capabilities() {
             Notify,
             Close,
             Watch,
+            Reserve,
         ] {
             refuse(call as u64, slot, TaskId::SUPERVISOR.0, Error::NoCapability);
         }

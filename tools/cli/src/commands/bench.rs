@@ -42,10 +42,7 @@ fn build_with_programs(workspace: &Workspace) -> Result<PathBuf> {
     let kit = Kit::Source(workspace.clone());
     let folders = counts::PROGRAMS.map(|folder| Folder::open(&workspace.root().join(folder)));
     let folders = folders.into_iter().collect::<Result<_>>()?;
-    let plan = Plan::new(&kit, &kit.system_file(), folders, &[])?;
-    let path = plan.executables.join(image::FILE_NAME);
-    pome_mkimage::save(&path, &plan.image()?)?;
-    Ok(path)
+    Plan::new(&kit, &kit.system_file(), folders, &[])?.write_image()
 }
 
 pub fn execute(arguments: Arguments, workspace: &Workspace) -> Result<ExitCode> {

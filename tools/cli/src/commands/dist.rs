@@ -54,7 +54,7 @@ fn compile_into(folder: &Path, workspace: &Workspace) -> Result<()> {
         fs::remove_dir_all(folder)?;
     }
     fs::create_dir_all(folder)?;
-    let system = workspace.system()?;
+    let system = workspace.system_with_drills()?;
     let executables = workspace.compile(&system)?;
     for name in system.programs().map(|(name, _)| name).chain([KERNEL]) {
         fs::copy(executables.join(name), folder.join(name))?;

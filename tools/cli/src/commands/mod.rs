@@ -4,6 +4,8 @@
 mod bench;
 mod build;
 mod cargo;
+mod compare;
+mod conform;
 mod dist;
 mod doctor;
 mod iso;
@@ -27,6 +29,8 @@ pub enum Shared {
     Build(build::Arguments),
     New(new::Arguments),
     Push(push::Arguments),
+    Conform(conform::Arguments),
+    Compare(compare::Arguments),
     Iso(iso::Arguments),
     Doctor(doctor::Arguments),
 }
@@ -57,6 +61,8 @@ impl Shared {
             Self::Build(arguments) => build::execute(arguments, tool),
             Self::New(arguments) => new::execute(arguments, tool),
             Self::Push(arguments) => push::execute(arguments, tool),
+            Self::Conform(arguments) => conform::execute(arguments, tool),
+            Self::Compare(arguments) => compare::execute(arguments, tool),
             Self::Iso(arguments) => iso::execute(arguments, tool),
             Self::Doctor(arguments) => doctor::execute(arguments, tool),
         }

@@ -39,13 +39,16 @@ enum Kind {
         #[arg(long, value_name = "LANGUAGE", default_value = "rust")]
         lang: Language,
     },
-    /// A copy of a role's default driver, in Rust
+    /// A working driver for one of the built-in roles
     Driver {
         /// Of the program, and of its folder
         name: String,
         /// The role that it fills
         #[arg(long, default_value = "sound", value_parser = driven_role())]
         role: Role,
+        /// C is for the sound and display roles
+        #[arg(long, value_name = "LANGUAGE", default_value = "rust")]
+        lang: Language,
     },
 }
 
@@ -58,7 +61,7 @@ pub fn execute(Arguments { kind }: Arguments, tool: &Tool) -> Result<ExitCode> {
     let (name, start) = match &kind {
         Kind::App { name, .. } => (name, name.clone()),
         Kind::Service { name, .. } => (name, standalone::client_of(name)),
-        Kind::Driver { name, role } => (name, format!("--swap {role}={name}")),
+        Kind::Driver { name, role, .. } => (name, format!("--swap {role}={name}")),
     };
     let member_test = |kind| format!("{}_{kind}", skeleton::identifier(name));
     let (run, test) = match (tool, &kind) {
@@ -66,7 +69,7 @@ pub fn execute(Arguments { kind }: Arguments, tool: &Tool) -> Result<ExitCode> {
             member::app(&checkout()?, name)?.apply()?;
             (start, member_test("app"))
         }
-        (Tool::Xtask, Kind::Driver { role, .. }) => {
+        (Tool::Xtask, Kind::Driver { role, lang, .. }) if *lang == Language::Rust => {
             member::driver(&checkout()?, name, *role)?.apply()?;
             (start, member_test("driver"))
         }
@@ -80,7 +83,7 @@ pub fn execute(Arguments { kind }: Arguments, tool: &Tool) -> Result<ExitCode> {
             match kind {
                 Kind::App { lang, .. } => project.app(lang)?,
                 Kind::Service { lang, .. } => project.service(lang)?,
-                Kind::Driver { role, .. } => project.driver(role)?,
+                Kind::Driver { role, lang, .. } => project.driver(role, lang)?,
             }
             (format!("--app {folder} {start}"), format!("{folder}/"))
         }
@@ -89,5 +92,11 @@ pub fn execute(Arguments { kind }: Arguments, tool: &Tool) -> Result<ExitCode> {
     eprintln!("\nRun it:   {tool} run {run}");
     eprintln!("Push it:  {tool} push {name}");
     eprintln!("Test it:  {tool} test {test}");
+    if let Kind::Driver { .. } = kind {
+        eprintln!(
+            "          {tool} conform {}",
+            if test.ends_with('/') { &test } else { name }
+        );
+    }
     Ok(ExitCode::SUCCESS)
 }

@@ -77,24 +77,13 @@ fn build(program: &str, machine: &Running, kit: &Kit) -> Result<Vec<u8>> {
     }
     let folder = Folder::open(Path::new(program))?;
     let name = folder.name.clone();
-    if as_booted.system.locate(&name).is_ok() && is_own_source(&folder, kit) {
+    if as_booted.system.locate(&name).is_ok() && folder.is_own_source(kit) {
         return as_booted.image_of(&name);
     }
     let mut folders = as_booted.folders;
     folders.retain(|other| other.name != name);
     folders.push(folder);
     plan(folders)?.image_of(&name)
-}
-
-/// Whether this is where Pome's own program of that name lies, as `servers/pcspk` is.
-fn is_own_source(folder: &Folder, kit: &Kit) -> bool {
-    let Kit::Source(workspace) = kit else {
-        return false;
-    };
-    let manifest = folder.path.join("Cargo.toml").canonicalize();
-    let own = workspace.binary(&folder.name);
-    let own = own.map(|(package, _)| package.manifest_path.canonicalize());
-    matches!((own, manifest), (Some(Ok(own)), Ok(manifest)) if own == manifest)
 }
 
 fn explain(error: io::Error) -> anyhow::Error {
@@ -117,12 +106,12 @@ mod tests {
     fn a_folder_of_the_checkout_is_told_from_another_of_its_name() -> Result<()> {
         let (kit, elsewhere) = (Tool::Xtask.kit()?, tempfile::tempdir()?);
         let own = Folder::open(&kit.source().join("apps/../servers/pcspk/"))?;
-        assert!(is_own_source(&own, &kit));
+        assert!(own.is_own_source(&kit));
 
         let copy = elsewhere.path().join("pcspk");
         fs::create_dir(&copy)?;
         fs::copy(own.path.join("Cargo.toml"), copy.join("Cargo.toml"))?;
-        assert!(!is_own_source(&Folder::open(&copy)?, &kit));
+        assert!(!Folder::open(&copy)?.is_own_source(&kit));
         Ok(())
     }
 }

@@ -1,7 +1,6 @@
 //! `run`
 
 use std::io::{BufRead, BufReader};
-use std::num::NonZero;
 use std::path::{self, Path, PathBuf};
 use std::process::{ExitCode, Stdio};
 
@@ -12,6 +11,7 @@ use pome_harness::push::Port;
 use pome_harness::qemu::{self, Pc, Tethered};
 
 use crate::debugging::{DebugOptions, Debugging};
+use crate::hardware::HardwareOptions;
 use crate::image::{self, ImageOptions};
 use crate::running::Running;
 use crate::terminal::Terminal;
@@ -32,12 +32,8 @@ pub struct Arguments {
     /// QEMU's accelerator, such as kvm
     #[arg(long, value_name = "NAME", default_value = "tcg")]
     accel: String,
-    /// The RAM [default: 128, or more for a large image]
-    #[arg(long, value_name = "MIB")]
-    memory: Option<NonZero<u32>>,
-    /// Attach more hardware, as for QEMU's -device (repeatable). Sound goes to `audiodev=audio`
-    #[arg(long, value_name = "DEVICE")]
-    device: Vec<String>,
+    #[command(flatten)]
+    hardware: HardwareOptions,
     #[command(flatten)]
     image: ImageOptions,
     /// Trace from boot, and write a file that Perfetto opens
@@ -61,7 +57,8 @@ pub fn execute(arguments: Arguments, tool: &Tool) -> Result<ExitCode> {
     let mut pc = Pc {
         accelerator: arguments.accel,
         sb16: true,
-        devices: arguments.device,
+        devices: arguments.hardware.devices(&plan),
+        arguments: arguments.hardware.qemu_arg.clone(),
         command_line: command_line(arguments.app.iter().chain(&arguments.args))?,
         ..Pc::default()
     };
@@ -80,7 +77,7 @@ pub fn execute(arguments: Arguments, tool: &Tool) -> Result<ExitCode> {
         false => plan.executables.join(image::FILE_NAME),
     };
     pome_mkimage::save(&image, &plan.image()?)?;
-    pc.memory_mib = (arguments.memory).map_or(qemu::memory_mib_for(&image), NonZero::get);
+    pc.memory_mib = arguments.hardware.memory_mib(&image);
     let is_repeatable = arguments.debug.is_repeatable();
     if window.is_some() && !is_repeatable {
         match desktop::audio() {

@@ -1,5 +1,6 @@
 //! Reading the programs that new ones start from.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -48,7 +49,12 @@ pub fn copy_of_package(
         .with_context(|| format!("no package in the workspace has a binary named {model}"))?;
     let library = package.targets.iter().find(|target| target.is("lib"));
     let manifest = read(&package.manifest_path)?;
-    let dependencies = manifest.find("[dependencies]").unwrap_or(manifest.len());
+    let dependencies = manifest
+        .split_once("[dependencies]\n")
+        .map_or("", |(_, rest)| rest);
+    // The model's tests stay behind, and a new program can log whether or not the model does.
+    let dependencies = dependencies.lines().take_while(|line| !line.is_empty());
+    let dependencies = BTreeSet::from_iter(dependencies.chain(["log.workspace = true"]));
 
     let (mut main, mut files) = (read(&binary.src_path)?, Vec::new());
     let mut library_table = String::new();
@@ -72,8 +78,9 @@ pub fn copy_of_package(
          version.workspace = true\nedition.workspace = true\n\
          rust-version.workspace = true\nlicense.workspace = true\n\n\
          {library_table}\
-         [[bin]]\nname = \"{name}\"\npath = \"src/main.rs\"\ntest = false\ndoc = false\n\n{}",
-        &manifest[dependencies..]
+         [[bin]]\nname = \"{name}\"\npath = \"src/main.rs\"\ntest = false\ndoc = false\n\n\
+         [dependencies]\n{}\n\n[lints]\nworkspace = true\n",
+        Vec::from_iter(dependencies).join("\n")
     );
     files.sort();
     Ok((manifest, files))

@@ -116,8 +116,27 @@ impl<'a> Project<'a> {
         }
     }
 
-    pub fn driver(mut self, role: Role) -> Result<()> {
-        let (name, workspace) = (self.name, Workspace::containing(self.source)?);
+    pub fn driver(mut self, role: Role, language: Language) -> Result<()> {
+        let (name, templates) = (self.name, self.source.join("templates"));
+        let scenario = read(&templates.join(format!("driver-scenarios/{role}.scenario")))?;
+        let scenario = scenario.replace("DRIVER", name);
+        if language != Language::Rust {
+            let model = templates.join(format!("{role}-driver-c"));
+            ensure!(
+                language == Language::C,
+                "a driver starts in rust or c; C++ can use the same functions"
+            );
+            ensure!(
+                model.is_dir(),
+                "a {role} driver is written in Rust; C has the sound and display roles"
+            );
+            for file in mirror::files_under(&model)? {
+                self.create(&file, read(&model.join(&file))?)?;
+            }
+            self.create("test.scenario", scenario)?;
+            return self.changes.apply();
+        }
+        let workspace = Workspace::containing(self.source)?;
         let (system, about) = (workspace.system()?, format!("A {role} driver"));
         let model = system.default_driver(role);
         let (manifest, files) = model::copy_of_package(&workspace, model, name, &about)?;
@@ -125,8 +144,6 @@ impl<'a> Project<'a> {
             self.create(file, contents)?;
         }
         let grants = model::grants(&read(&workspace.system_file())?, model)?;
-        let scenario = read(&self.source.join("templates/driver.scenario"))?;
-        let scenario = scenario.replace("sound", role.name()).replace("sb16", name);
         self.describe(&about, &grants, scenario)?;
         self.finish_rust(&manifest, "")
     }

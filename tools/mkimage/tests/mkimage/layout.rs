@@ -119,7 +119,7 @@ fn a_swap_changes_only_the_first_driver() {
         |image| {
             let drivers = |role: Role| {
                 let drivers = &image.roles[role as usize];
-                [&drivers.first, &drivers.default, &drivers.fallback].map(|name| name.as_str())
+                [&drivers.first, &drivers.default, &drivers.fallbacks[0]].map(|name| name.as_str())
             };
             assert_eq!(drivers(Role::Clock), ["rtc", "timer", "rtc"]);
             assert_eq!(drivers(Role::Sound), ["pcspk", "pcspk", ""]);

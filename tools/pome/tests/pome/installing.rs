@@ -91,6 +91,11 @@ fn writes_c(user: &User) {
 fn writes_rust(user: &User) {
     user.does("new app ping", &["Created ping/Cargo.toml"]);
     user.does("new driver buzz", &["--app buzz --swap sound=buzz"]);
+    user.replace(
+        "buzz/src/main.rs",
+        "fn start() -> Result<Self, &'static str> {",
+        r#"fn start() -> Result<Self, &'static str> { log::info!("buzzing");"#,
+    );
     // As after a clone of the user's own repository, to somewhere else.
     fs::remove_dir_all(user.path("ping/.pome")).unwrap();
     fs::create_dir(user.path("moved")).unwrap();
@@ -98,8 +103,8 @@ fn writes_rust(user: &User) {
     user.does("test moved/ping/ buzz/", &["2 passed, 0 failed"]);
 
     let mut terminal = user.starts("run --app moved/ping --app buzz --swap sound=buzz");
-    terminal.enter("drivers");
-    terminal.shows("buzz");
+    terminal.enter("log");
+    terminal.shows("INFO buzz] buzzing");
     user.does("push buzz", &["Pushed"]);
     user.write("moved/ping/data/word.txt", "apple");
     let panic = r#"panic!("{:?}", pome::files::read("word.txt").map(str::from_utf8))"#;
@@ -146,6 +151,48 @@ fn writes_services(user: &User) {
     user.does("test tally/", &["1 passed, 0 failed"]);
 }
 
+fn tries_drivers_in_c(user: &mut User) {
+    user.does("new driver horn --lang c", &["pome conform horn/"]);
+    user.does(
+        "new driver panel --lang c --role display",
+        &["pome test panel/"],
+    );
+    user.cannot(
+        "new driver tick --lang c --role clock",
+        &["C has the sound and display roles"],
+    );
+    user.does("test horn/ panel/", &["2 passed, 0 failed"]);
+    user.does("conform horn", &["3 passed, 0 failed"]);
+    user.does("conform panel/", &["2 passed, 0 failed"]);
+
+    let compare = |csv| {
+        user.does(
+            &format!("compare sound horn ac97 --csv {csv} --plot p.svg"),
+            &["2 of 2"],
+        )
+    };
+    ["first.csv", "second.csv"].into_iter().for_each(compare);
+    let [first, second, plot] = ["first.csv", "second.csv", "p.svg"]
+        .map(|name| fs::read_to_string(user.path(name)).unwrap());
+    assert!(
+        first.starts_with("figure,unit,horn,ac97\nmedian latency,us,"),
+        "{first}"
+    );
+    assert_eq!(first, second);
+    assert!(plot.contains("horn and ac97 in the sound role"));
+
+    user.replace("horn/main.c", ".play = play, ", "");
+    user.replace("panel/main.c", ".enter_graphics = enter_graphics,", "");
+    user.variables.push(("POME_TIMEOUT", "3".into()));
+    user.cannot("test horn/ panel/", &["0 passed, 2 failed"]);
+    user.cannot(
+        "conform horn",
+        &["FAILED  horn plays pitches", "1 passed, 2 failed"],
+    );
+    user.variables.pop();
+    user.cannot("conform snake", &["snake is an app"]);
+}
+
 #[test]
 #[ignore = "compiles the command and the system from nothing"]
 fn an_install_from_git_works_with_the_checkout_gone() {
@@ -155,6 +202,7 @@ fn an_install_from_git_works_with_the_checkout_gone() {
     writes_c(&user);
     writes_rust(&user);
     writes_services(&user);
+    tries_drivers_in_c(&mut user);
 }
 
 #[test]
@@ -176,6 +224,7 @@ fn the_release_archive_works_and_needs_rust_only_for_rust() {
     user.does("doctor", &["missing  Rust"]);
     plays_snake(&user);
     writes_c(&user);
+    tries_drivers_in_c(&mut user);
     user.does("new app early", &[]);
     user.cannot("build --app early", &["comes with Rust"]);
     user.variables.pop();

@@ -1,0 +1,104 @@
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use core::time::Duration;
+
+use pome_abi::layout::SAMPLES;
+use pome_protocols::sound::{CLIENT, Frame, STREAM_CAPACITY, STREAM_RATES, Samples};
+use pome_protocols::{Error, Sequence, system};
+use pome_rt::{memory, sys};
+
+use crate::focus;
+
+static IS_OPEN: AtomicBool = AtomicBool::new(false);
+static IS_MAPPED: AtomicBool = AtomicBool::new(false);
+
+/// Whether the present sound driver can play a [`Stream`]. The PC speaker cannot.
+pub fn can_stream() -> Result<bool, Error> {
+    Ok(CLIENT.can_stream()? != 0)
+}
+
+/// 16-bit samples, which are mixed with the notes. Dropping it stops them at once.
+///
+/// It goes on when the driver is restarted or swapped. Under one that cannot play it, it passes in
+/// silence at its own pace.
+pub struct Stream {
+    rate: u32,
+    /// Frames, like the next.
+    written: u64,
+    played: u64,
+}
+
+impl Stream {
+    /// How many frames can wait to be played. A frame is a left and a right sample.
+    pub const CAPACITY: usize = STREAM_CAPACITY;
+
+    /// `rate` is from 8,000 to 48,000 frames a second. Fails with [`Error::Unsupported`] unless the
+    /// driver [`can_stream`], and with [`Error::Busy`] if this app has a stream already.
+    pub fn open(rate: u32) -> Result<Self, Error> {
+        if !STREAM_RATES.contains(&rate) {
+            return Err(Error::OutOfRange);
+        }
+        if IS_OPEN.load(Relaxed) {
+            return Err(Error::Busy);
+        }
+        focus::claim()?;
+        if !IS_MAPPED.load(Relaxed) {
+            system::CLIENT.map_samples()?;
+            IS_MAPPED.store(true, Relaxed);
+        }
+        CLIENT.open_stream(Sequence::fresh(), rate)?;
+        IS_OPEN.store(true, Relaxed);
+        let (written, played) = (0, 0);
+        Ok(Self {
+            rate,
+            written,
+            played,
+        })
+    }
+
+    /// Adds frames of a left and a right sample. It sleeps only while there is no room for them.
+    pub fn write(&mut self, frames: impl IntoIterator<Item = Frame>) -> Result<(), Error> {
+        // SAFETY: `open` has mapped it for good, and it is only ever shared.
+        let samples: &Samples = unsafe { memory::shared(SAMPLES) };
+        for frame in frames {
+            if self.written - self.played == Self::CAPACITY as u64 {
+                self.wait_until_queued(Self::CAPACITY - Self::CAPACITY / 8)?;
+            }
+            samples[self.written as usize % Self::CAPACITY].set(frame);
+            self.written += 1;
+        }
+        self.queued().map(drop)
+    }
+
+    /// How many frames have yet to be played. A game keeps this to a tenth of a second or so, since
+    /// new samples wait behind them.
+    pub fn queued(&mut self) -> Result<usize, Error> {
+        self.played = CLIENT.feed(self.written)?.clamp(self.played, self.written);
+        Ok((self.written - self.played) as usize)
+    }
+
+    /// From 0 to 100, which is where it starts. It holds for what is queued too.
+    pub fn set_volume(&mut self, percent: u8) -> Result<(), Error> {
+        CLIENT.set_volume(percent)
+    }
+
+    /// Sleeps until all has been played.
+    pub fn finish(mut self) -> Result<(), Error> {
+        self.wait_until_queued(0)
+    }
+
+    fn wait_until_queued(&mut self, most: usize) -> Result<(), Error> {
+        while let excess @ 1.. = self.queued()?.saturating_sub(most) {
+            let time = Duration::from_secs(excess as u64) / self.rate;
+            sys::pause(time.max(Duration::from_millis(1)));
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        // If this fails, the stream still ends with the app.
+        _ = CLIENT.open_stream(Sequence::fresh(), 0);
+        IS_OPEN.store(false, Relaxed);
+    }
+}

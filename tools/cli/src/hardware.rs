@@ -1,0 +1,53 @@
+//! The options that choose a machine's hardware, for every command that boots one.
+
+use std::num::NonZero;
+use std::path::Path;
+
+use anyhow::Result;
+use pome_build::Plan;
+use pome_harness::Options;
+use pome_harness::qemu::{self, model_of};
+
+#[derive(clap::Args, Default, PartialEq)]
+pub struct HardwareOptions {
+    /// The RAM [default: 128, or more for a large image]
+    #[arg(long, value_name = "MIB")]
+    memory: Option<NonZero<u32>>,
+    /// Attach more hardware, as for QEMU's -device (repeatable)
+    #[arg(long, value_name = "DEVICE")]
+    device: Vec<String>,
+    /// Pass one more argument to QEMU (repeatable)
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
+    pub qemu_arg: Vec<String>,
+}
+
+impl HardwareOptions {
+    pub fn memory_mib(&self, image: &Path) -> u32 {
+        self.memory
+            .map_or(qemu::memory_mib_for(image), NonZero::get)
+    }
+
+    /// Those of `--device`, and those that the folders and the swapped-in drivers name. One that is
+    /// attached already, with whatever options, is not attached again.
+    pub fn devices(&self, plan: &Plan) -> Vec<String> {
+        let folders = plan.folders.iter().map(|folder| folder.name.as_str());
+        let mut devices = self.device.clone();
+        for program in folders.chain(plan.system.swapped_in()) {
+            let is_new =
+                |wanted: &&String| devices.iter().all(|had| model_of(had) != model_of(wanted));
+            let new = plan.system.devices_of(program).iter().filter(is_new);
+            devices.extend(Vec::from_iter(new.cloned()));
+        }
+        devices
+    }
+
+    /// Builds the image, and gives a headless machine for it.
+    pub fn machine(&self, plan: &Plan) -> Result<Options> {
+        let image = plan.write_image()?;
+        let machine = Options::new(&image).memory_mib(self.memory_mib(&image));
+        let machine = machine
+            .devices(self.devices(plan))
+            .symbols_in(&plan.executables);
+        Ok(machine.arguments_from_here(&self.qemu_arg))
+    }
+}
