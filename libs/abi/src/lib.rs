@@ -13,6 +13,7 @@ pub mod pci;
 pub mod protocol;
 mod role;
 pub mod rules;
+pub mod storage;
 mod syscall;
 mod task;
 pub mod trace;

@@ -1,0 +1,211 @@
+//! FAT with long names, over a log. `docs/files.md` gives the format and the guarantees.
+//!
+//! A request changes no sector of the disk that is in use. It changes copies of them in the saved
+//! [`State`], which counts wholly or not at all, so a dead server loses nothing. Now and then a
+//! checkpoint takes those blocks to the log, and from there to their homes, so a power cut leaves
+//! the volume as it was after some request.
+//!
+//! The `hadris-fat-raw` crate encodes and decodes FAT's structures.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+mod blocks;
+mod contents;
+mod folder;
+mod format;
+mod handles;
+mod log;
+mod mount;
+mod paths;
+mod state;
+mod table;
+mod time;
+
+use alloc::collections::BTreeMap;
+
+pub use format::format;
+pub use handles::{Origin, Owner};
+pub use mount::find_volume;
+pub use pome_abi::storage::{FileError as Error, Handle, Medium, Metadata, Mode, Space};
+pub use state::{InHeap, Memory, State};
+
+pub type Result<T = ()> = core::result::Result<T, Error>;
+
+/// The size of [`Disk::buffer`].
+pub const BUFFER_SIZE: usize = 128 << 10;
+
+/// Sectors, which are read and written through one buffer.
+pub trait Disk {
+    fn medium(&mut self) -> Result<Medium>;
+    fn buffer(&mut self) -> &mut [u8];
+    /// To the start of the buffer.
+    fn read(&mut self, sector: u64, count: usize) -> Result;
+    /// From `offset` in the buffer.
+    fn write(&mut self, sector: u64, count: usize, offset: usize) -> Result;
+    /// Returns once every finished write would outlast a power cut.
+    fn flush(&mut self) -> Result;
+}
+
+/// A volume, which is mounted on first use. All but `state` can be lost at any moment.
+pub struct Volume<D, M> {
+    disk: D,
+    state: M,
+    cache: blocks::Cache,
+    /// For each sector that has changed since the last checkpoint, its index in the state.
+    changed: BTreeMap<u32, usize>,
+    folders: folder::Indexes,
+    now: time::Stamp,
+    /// Set by a step that has failed, and could succeed after a checkpoint.
+    wants_checkpoint: bool,
+    /// Tells its handles from those of an earlier state.
+    epoch: u32,
+}
+
+impl<D: Disk, M: Memory> Volume<D, M> {
+    /// Goes on from `state`. Give a new `epoch` each time, such as the time since boot.
+    pub fn new(disk: D, state: M, epoch: u32) -> Self {
+        let mut volume = Self {
+            disk,
+            state,
+            cache: blocks::Cache::new(),
+            changed: BTreeMap::new(),
+            folders: folder::Indexes::default(),
+            now: time::Stamp::of(0),
+            wants_checkpoint: false,
+            epoch,
+        };
+        volume.forget();
+        volume
+    }
+
+    pub fn into_parts(self) -> (D, M) {
+        (self.disk, self.state)
+    }
+
+    /// The time that changes get from now on, in seconds since 1970.
+    pub fn set_time(&mut self, seconds: i64) {
+        self.now = time::Stamp::of(seconds);
+    }
+
+    /// Whether [`Self::sync`] has anything to do.
+    pub fn is_behind(&self) -> bool {
+        let has_work = !self.changed.is_empty() || self.dead_node().is_some();
+        has_work && self.state.layout.is_read_only == 0
+    }
+
+    /// Makes all that has been done outlast a power cut.
+    pub fn sync(&mut self) -> Result {
+        self.look(|_| Ok(()))?;
+        if self.state.layout.is_read_only != 0 {
+            return Ok(());
+        }
+        // Damage must not keep back what was done before it was found.
+        let reaped = self.reap();
+        self.checkpoint().and(reaped)
+    }
+
+    /// Closes every file and syncs. Nothing can be changed after that.
+    pub fn shut_down(&mut self) -> Result {
+        self.look(|volume| {
+            volume.close_all(None);
+            Ok(())
+        })?;
+        self.sync()?;
+        if self.state.log.start != 0 && self.state.layout.is_read_only == 0 {
+            self.disk.flush()?;
+        }
+        self.state.change(|state| &mut state.status).is_shut_down = 1;
+        Ok(())
+    }
+
+    pub fn medium(&mut self) -> Result<Medium> {
+        self.disk.medium()
+    }
+
+    pub fn space(&mut self) -> Result<Space> {
+        self.look(|_| Ok(()))?;
+        // A failure leaves the space of removed files counted as used.
+        _ = self.reap();
+        let (layout, free) = (&self.state.layout, self.state.clusters.free);
+        let bytes = |clusters: u32| u64::from(clusters) << layout.cluster_shift;
+        Ok(Space {
+            total: bytes(layout.max_cluster - 1),
+            free: bytes(free),
+        })
+    }
+
+    /// Runs a request that changes no block.
+    #[inline]
+    fn look<T>(&mut self, request: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.state.status.is_mounted == 0 {
+            self.attempt(Self::mount)?;
+        }
+        self.attempt(request)
+    }
+
+    /// Runs a request that changes blocks.
+    ///
+    /// What comes before the request itself is committed as it goes, and may be done any number of
+    /// times. The request is not: it counts once its reply has been saved.
+    fn modify<T>(&mut self, request: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
+        self.look(|volume| volume.require_writable())?;
+        if self.state.log.start == 0 {
+            self.attempt(Self::create_log)?;
+        }
+        self.reap()?;
+        self.with_room(request)
+    }
+
+    /// Runs `step` when no checkpoint is due, and again after one if it finds no room.
+    fn with_room<T>(&mut self, step: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
+        if self.state.log.is_due != 0 {
+            self.checkpoint()?;
+        }
+        self.wants_checkpoint = false;
+        match self.attempt(&step) {
+            Err(_) if self.wants_checkpoint => self.checkpoint().and_then(|()| self.attempt(step)),
+            outcome => outcome,
+        }
+    }
+
+    fn require_writable(&self) -> Result {
+        match self.state.status {
+            _ if self.state.layout.is_read_only != 0 => Err(Error::ReadOnly),
+            status if status.is_damaged != 0 => Err(Error::Damaged),
+            status if status.is_shut_down != 0 => Err(Error::ShutDown),
+            _ => Ok(()),
+        }
+    }
+
+    /// Commits all that came before `step`, and undoes the step if it fails.
+    #[inline]
+    fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.state.commit();
+        step(self).inspect_err(|&error| self.give_up(error))
+    }
+
+    #[cold]
+    fn give_up(&mut self, error: Error) {
+        if self.state.undo() {
+            self.forget();
+        }
+        // To go on writing could spread the damage.
+        if error == Error::Damaged && self.state.status.is_mounted != 0 {
+            self.state.change(|state| &mut state.status).is_damaged = 1;
+        }
+    }
+
+    /// Drops what was worked out from the state, which has changed beneath it.
+    fn forget(&mut self) {
+        let entries = self
+            .state
+            .entries
+            .iter()
+            .take(self.state.log.count as usize);
+        self.changed = entries.map(|entry| entry.sector).zip(0..).collect();
+        self.folders = folder::Indexes::default();
+    }
+}
