@@ -15,7 +15,7 @@ use pome_protocols::system::{self, Explained, Mishap, Pid, RoleInfo};
 use pome_protocols::{Error, clock, serial};
 use pome_rt::{TaskPage, sys};
 
-use crate::inspect;
+use crate::{files, inspect};
 
 pub type Outcome = Result<(), String>;
 
@@ -40,7 +40,11 @@ const fn builtin(
 
 const BUILTINS: &[Builtin] = &[
     builtin("help", "Shows this", help),
-    builtin("ls", "Lists the programs", ls),
+    builtin(
+        "ls ...",
+        "Lists the programs. `ls [-l] PATH` lists files",
+        ls,
+    ),
     builtin("ps", "Lists the tasks. `top` does it live", inspect::ps),
     builtin(
         "rights NAME|PID",
@@ -84,13 +88,34 @@ const BUILTINS: &[Builtin] = &[
     }),
 ];
 
+/// A program of the same name is run in place of one of these, since students write their own.
+const FOR_FILES: &[Builtin] = &[
+    builtin("cd ...", "", files::cd),
+    builtin("pwd", "", files::pwd),
+    builtin("mkdir ...", "", files::mkdir),
+    builtin("mv ...", "", files::mv),
+    builtin("rm ...", "", files::rm),
+    builtin("df", "", files::df),
+    builtin("sync", "", files::sync),
+];
+
 pub fn find(name: &str) -> Option<&'static Builtin> {
     BUILTINS
         .iter()
-        .find(|builtin| builtin.usage.split(' ').next() == Some(name))
+        .chain(FOR_FILES)
+        .find(|builtin| builtin.name() == name)
 }
 
 impl Builtin {
+    fn name(&self) -> &str {
+        self.usage.split(' ').next().unwrap_or_default()
+    }
+
+    pub fn gives_way(&self) -> bool {
+        FOR_FILES.iter().any(|builtin| builtin.usage == self.usage)
+            && programs().any(|(program, _)| program.name.as_str() == self.name())
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Outcome {
         if !self.usage.ends_with("...") && arguments.len() != self.usage.matches(' ').count() {
             return Err(format!("usage: {}", self.usage));
@@ -116,6 +141,8 @@ fn help(_: &[&str]) -> Outcome {
     for Builtin { usage, about, .. } in BUILTINS {
         println!("{usage:22}{about}");
     }
+    let names = Vec::from_iter(FOR_FILES.iter().map(Builtin::name));
+    println!("Files:    {}", names.join(" "));
     let apps = programs().filter(|(program, _)| program.is_app != 0 && !is_server(program));
     let mut row = String::from("Programs:");
     for (program, _) in apps {
@@ -141,7 +168,10 @@ pub fn programs() -> impl Iterator<Item = (system::ProgramInfo, String)> {
     programs.map(|program| (program, TaskPage::own().read_letter().as_str().into()))
 }
 
-fn ls(_: &[&str]) -> Outcome {
+fn ls(words: &[&str]) -> Outcome {
+    if !words.is_empty() {
+        return files::ls(words);
+    }
     let mut programs: Vec<_> = programs().collect();
     // The apps come last, so that they are what stays on the screen.
     programs.sort_by_key(|(it, _)| {
@@ -269,6 +299,7 @@ fn clear(_: &[&str]) -> Outcome {
 }
 
 fn go_down(request: fn(system::Client) -> Result<(), Error>) -> Outcome {
+    files::shut_down();
     request(system::CLIENT).map_err(explain)?;
     sys::pause(Duration::from_secs(5));
     Err("the machine did not respond".into())

@@ -7,6 +7,7 @@
 extern crate alloc;
 
 mod builtins;
+mod files;
 mod input;
 mod inspect;
 
@@ -33,6 +34,9 @@ fn main() {
     drop(core::hint::black_box(Vec::<u8>::with_capacity(
         128 * MAX_LINE,
     )));
+
+    // Connect now, since there may be no memory for that by the time of `poweroff`.
+    _ = pome::files::protocol::connect();
 
     input.greet();
     if let Some(line) = arguments.next().filter(|line| !line.is_empty()) {
@@ -93,8 +97,8 @@ fn execute(line: &str, input: &mut Input) -> Result<(), String> {
         ["run"] => return Err("usage: run NAME [ARGS] [&]".into()),
         ["run", ref program @ ..] => program,
         [name, ref arguments @ ..] => match builtins::find(name) {
-            Some(builtin) => return builtin.run(arguments),
-            None => &words,
+            Some(builtin) if !builtin.gives_way() => return builtin.run(arguments),
+            _ => &words,
         },
     };
     let pid = system::spawn(program, command.background)

@@ -66,7 +66,11 @@ fn main() -> utilities::Result {
             // A driver whose watchdog is off cannot be made to hang.
             0 => strike(Mishap::Hang).or_else(|_| strike(Mishap::Crash))?,
             1 | 2 => {
-                let drivers = drivers_of(role);
+                let mut drivers = drivers_of(role);
+                // Each of that role's drivers has other files.
+                if before.name.as_str() == "disk" {
+                    drivers = [before.driver].into();
+                }
                 // One whose hardware is absent is rolled back, which is a recovery too.
                 _ = system::swap(
                     role,

@@ -61,3 +61,8 @@ where
 pub fn milliseconds(text: &str) -> Result<core::time::Duration> {
     number("MS", text, 0..=u32::MAX).map(|count| core::time::Duration::from_millis(count.into()))
 }
+
+/// Names the file that an error is about.
+pub fn about(path: &str) -> impl Fn(pome::files::Error) -> Failure {
+    move |error| Failure(format!("{path}: {error}"))
+}

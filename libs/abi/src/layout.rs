@@ -45,6 +45,10 @@ pub const ROLE_RECORDS: u64 = ROLE_PAGES + PAGE_SIZE;
 pub const ROLE_STATE: u64 = ROLE_RECORDS + 26 * PAGE_SIZE;
 /// In a driver of a built-in role: the pages that it shares with clients.
 pub const ROLE_WINDOW: u64 = ROLE_PAGES + (1 << 20);
+/// In a server: memory that it asks for as it goes, and that lasts until power-off.
+pub const ROLE_POOL: u64 = ROLE_PAGES + (768 << 20);
+/// The most of that, in bytes.
+pub const MAX_POOL_SIZE: u64 = 256 << 20;
 /// The most saved state that a role can have, in bytes.
 pub const MAX_STATE_SIZE: u64 = 16 << 20;
 /// The largest buffer that a role can share with each client, in bytes.

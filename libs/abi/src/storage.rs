@@ -8,6 +8,10 @@ pub const SECTOR_SIZE: usize = 512;
 pub const MAX_TRANSFER: usize = 64 << 10;
 /// The most bytes in a path.
 pub const MAX_PATH: usize = 1024;
+/// The roles whose protocols are in every program, whether or not a system has them.
+pub const ROLES: [&str; 2] = [FILES, "disk"];
+/// The role that keeps files.
+pub const FILES: &str = "files";
 
 /// Passes the errors of the file system, with their messages, to the macro `$declare`.
 #[macro_export]
@@ -145,6 +149,8 @@ pub struct Space {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
 pub struct Medium {
+    /// Tells it from other disks.
+    pub id: u64,
     /// Its size.
     pub sectors: u64,
     /// Not zero if it cannot be written.

@@ -15,7 +15,7 @@ typedef struct __pome_folder DIR;
 
 struct dirent {
     unsigned char d_type;
-    char d_name[256];
+    char d_name[768];
 };
 
 DIR *opendir(const char *);

@@ -19,11 +19,20 @@ __BEGIN_DECLS
 
 ssize_t read(int, void *, size_t);
 ssize_t write(int, const void *, size_t);
+ssize_t pread(int, void *, size_t, off_t);
+ssize_t pwrite(int, const void *, size_t, off_t);
 off_t lseek(int, off_t, int);
 int close(int);
+int dup(int);
+int dup2(int, int);
 int isatty(int);
+int ftruncate(int, off_t);
+int fsync(int);
+int fdatasync(int);
+void sync(void);
 
 int access(const char *, int);
+int truncate(const char *, off_t);
 int unlink(const char *);
 int rmdir(const char *);
 int chdir(const char *);

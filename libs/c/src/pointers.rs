@@ -94,6 +94,18 @@ pub unsafe fn array<'c, T>(start: *const T, count: usize) -> &'c [T] {
     unsafe { slice::from_raw_parts(start, count) }
 }
 
+/// As [`array`], for one that is to be filled.
+///
+/// # Safety
+/// As for that function, and nothing else refers to the values.
+pub unsafe fn array_mut<'c, T>(start: *mut T, count: usize) -> &'c mut [T] {
+    if count == 0 {
+        return &mut [];
+    }
+    // SAFETY: the caller's promise.
+    unsafe { slice::from_raw_parts_mut(start, count) }
+}
+
 /// A `char *` that a C caller has passed to be filled. That it has room for what the function is
 /// specified to write is the caller's promise.
 #[derive(Clone, Copy)]

@@ -87,6 +87,7 @@ extern "C" fn exit(status: c_int) -> ! {
     {
         destructor();
     }
+    _ = crate::files::flush_all();
     console::finish();
     exit_at_once(status)
 }

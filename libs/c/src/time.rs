@@ -51,7 +51,7 @@ export!(
 );
 export_floats!("difftime", 0, difftime);
 
-extern "C" fn seconds_since_epoch(copy: Option<&mut i64>) -> i64 {
+pub extern "C" fn seconds_since_epoch(copy: Option<&mut i64>) -> i64 {
     let seconds = since_epoch().as_secs() as i64;
     if let Some(copy) = copy {
         *copy = seconds;

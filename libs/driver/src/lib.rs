@@ -13,6 +13,7 @@
 extern crate self as pome_driver;
 
 pub mod clock;
+pub mod disk;
 pub mod display;
 pub mod hardware;
 pub mod keyboard;
@@ -44,6 +45,9 @@ pub fn kernel_time() -> Duration {
 /// Makes a type the driver of a role: `main!(sound, Speaker)`.
 #[macro_export]
 macro_rules! main {
+    (disk, $driver:ty) => {
+        $crate::entry!($crate::disk::run::<$driver>);
+    };
     ($role:ident, $driver:ty) => {
         $crate::entry!(|reason| $crate::run::<$driver, _>(reason, $crate::$role::take_over));
     };

@@ -98,7 +98,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         let count = left.ok_or(Error::Damaged)?.min(LINE_SECTORS) as usize;
         self.fetch(first, count)?;
         let line = self.cache.0[number as usize % LINES]
-            .get_or_insert_with(|| Line::new_box_zeroed().expect("there is memory for the cache"));
+            .get_or_insert_with(|| Box::new(Line::new_zeroed()));
         let bytes = line.blocks[..count].as_mut_bytes();
         bytes.copy_from_slice(&self.disk.buffer()[..bytes.len()]);
         line.number = number;

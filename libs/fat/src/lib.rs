@@ -40,6 +40,8 @@ pub const BUFFER_SIZE: usize = 128 << 10;
 /// Sectors, which are read and written through one buffer.
 pub trait Disk {
     fn medium(&mut self) -> Result<Medium>;
+    /// Has it refuse to read or write any medium but the one with this id.
+    fn insist_on(&mut self, _id: u64) {}
     fn buffer(&mut self) -> &mut [u8];
     /// To the start of the buffer.
     fn read(&mut self, sector: u64, count: usize) -> Result;
@@ -78,6 +80,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
             epoch,
         };
         volume.forget();
+        volume.disk.insist_on(volume.state.layout.medium);
         volume
     }
 

@@ -21,6 +21,8 @@ const GPT_ENTRIES: usize = 16;
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
 pub struct Layout {
+    /// The id of the disk.
+    pub medium: u64,
     /// The sector of the disk at which the volume starts.
     pub start: u64,
     pub sectors: u32,
@@ -59,6 +61,7 @@ impl Layout {
         };
         let fs_info = geometry.fs_info_sector().map_or(0, u64::from);
         Ok(Self {
+            medium: medium.id,
             start,
             sectors: u32::try_from(end / SECTOR_SIZE as u64).or(Err(Error::Unrecognised))?,
             bits: geometry.kind().entry_bits() as u32,
@@ -158,6 +161,7 @@ pub fn find_volume(disk: &mut impl Disk) -> Result<(u64, Geometry)> {
 impl<D: Disk, M: Memory> Volume<D, M> {
     pub(crate) fn mount(&mut self) -> Result {
         let medium = self.disk.medium()?;
+        self.disk.insist_on(medium.id);
         let (start, geometry) = match find_volume(&mut self.disk) {
             Err(Error::Unrecognised) if medium.is_volatile != 0 => {
                 format(&mut self.disk, self.epoch)?;

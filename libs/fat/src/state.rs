@@ -57,7 +57,7 @@ pub struct InHeap {
 
 impl Default for InHeap {
     fn default() -> Self {
-        let blank = || State::new_box_zeroed().expect("there is memory for the state");
+        let blank = || Box::new(State::new_zeroed());
         Self {
             live: blank(),
             backup: blank(),

@@ -23,6 +23,9 @@
 #![no_std]
 #![warn(missing_docs)]
 
+extern crate alloc;
+
+pub mod disk;
 pub mod files;
 mod focus;
 pub mod input;

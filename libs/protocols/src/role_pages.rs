@@ -22,6 +22,8 @@ pub struct Directory {
     /// In bytes, like the next.
     pub state_size: Cell<u32>,
     pub buffer_size: Cell<u32>,
+    /// How much is mapped at `ROLE_POOL`.
+    pub pool_pages: Cell<u32>,
     /// Not zero from when a server dies by its own fault until its successor is ready.
     pub has_crashed: Cell<u8>,
     /// For each task that is connected, by its place, its index in `clients`.

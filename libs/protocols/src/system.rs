@@ -92,6 +92,10 @@ crate::protocol! {
     fn rearm_pci() -> ();
     /// Maps the role's memory for DMA into the caller, and lets its devices master the bus.
     fn start_dma() -> Region;
+    /// Sees to it that the caller's role has this many pages at `ROLE_POOL`, until power-off.
+    fn grow_pool(pages: u32) -> ();
+    /// The caller is a server in a long request, and is not hung.
+    fn still_working() -> ();
 }
 
 /// Apps cannot allocate the last 3 MiB, so that a shell can still start a command.

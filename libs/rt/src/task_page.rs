@@ -14,6 +14,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 const LETTER_SIZE: usize = 1536;
 const LOG_SIZE: usize = 2048;
+const FOLDER_SIZE: usize = 480;
 
 /// The text of a letter.
 pub type Letter = heapless::String<LETTER_SIZE>;
@@ -36,6 +37,9 @@ pub struct TaskPage {
     /// Bytes ever taken. The serial server moves it.
     log_tail: AtomicU32,
     log: [AtomicU8; LOG_SIZE],
+    /// The path of its current folder, which the programs that it starts inherit.
+    folder_length: AtomicU32,
+    folder: [AtomicU8; FOLDER_SIZE],
 }
 
 const _: () = assert!(size_of::<TaskPage>() as u64 == PAGE_SIZE);
@@ -72,6 +76,7 @@ impl TaskPage {
         self.file_pages.store(program.file_pages(), Relaxed);
         self.serves.store(program.serves.into(), Relaxed);
         self.tenancy.fetch_add(1, Relaxed);
+        self.set_folder(&[]);
         self.letter.iter().for_each(|byte| byte.store(0, Relaxed));
         if self.log_backlog() as usize > LOG_SIZE {
             self.log_head.store(self.log_tail.load(Acquire), Release);
@@ -88,6 +93,28 @@ impl TaskPage {
     /// The role that this task serves.
     pub fn own_role() -> Option<Endpoint> {
         Endpoint::new(Self::own().serves.load(Relaxed).into())
+    }
+
+    #[inline]
+    pub fn folder(&self) -> heapless::Vec<u8, FOLDER_SIZE> {
+        let bytes = self
+            .folder
+            .iter()
+            .take(self.folder_length.load(Relaxed) as usize);
+        bytes.map(|byte| byte.load(Relaxed)).collect()
+    }
+
+    /// Does nothing, and returns false, if `path` is too long.
+    pub fn set_folder(&self, path: &[u8]) -> bool {
+        let fits = path.len() <= FOLDER_SIZE;
+        if fits {
+            self.folder
+                .iter()
+                .zip(path)
+                .for_each(|(slot, &byte)| slot.store(byte, Relaxed));
+            self.folder_length.store(path.len() as u32, Relaxed);
+        }
+        fits
     }
 
     /// Changes when the page goes to a new task.

@@ -10,6 +10,7 @@ use pome_abi::{Endpoint, Error, InterruptedCall, StartReason, TaskId};
 use pome_protocols::system::{self, Outcome, PAGES_KEPT_FROM_APPS, Pid};
 use pome_rt::sys::{self, KernelTime};
 
+use crate::devices::log::task_page;
 use crate::kernel::{self, Task};
 use crate::loader::{Executable, Launch};
 use crate::trace::Trace;
@@ -185,6 +186,7 @@ impl Init {
             self.role_mut(role).set_app(task, executable.clone());
         }
         let parent = parent.task;
+        task_page(task.0).set_folder(&task_page(parent.0).folder());
         let app = App {
             parent,
             job,

@@ -307,6 +307,18 @@ impl system::Server for Init {
         Ok(())
     }
 
+    fn grow_pool(&mut self, caller: TaskId, pages: u32) -> Result {
+        let role = self.served_role(caller)?;
+        require(role.entry.kind() == RoleKind::Driver)?;
+        Ok(role.pages.grow_pool(Task(caller), pages.into())?)
+    }
+
+    fn still_working(&mut self, caller: TaskId) -> Result {
+        let (report, _) = Task(caller).inspect()?;
+        self.served_role(caller)
+            .map(|role| role.health.watchdog.start_anew(&report))
+    }
+
     fn start_dma(&mut self, caller: TaskId) -> Result<Region> {
         let program = self.process(caller)?.executable.program;
         self.pci.start_dma(Task(caller), program)

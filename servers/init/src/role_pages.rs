@@ -1,13 +1,16 @@
 //! The pages that outlive a role's server. `init` owns them, and lends them to each server in turn.
 
 use pome_abi::image::{RoleEntry, RoleKind};
-use pome_abi::layout::{PAGE_SIZE, ROLE_PAGES, ROLE_RECORDS, ROLE_STATE, ROLE_WINDOW};
+use pome_abi::layout::{
+    MAX_POOL_SIZE, PAGE_SIZE, ROLE_PAGES, ROLE_POOL, ROLE_RECORDS, ROLE_STATE, ROLE_WINDOW,
+};
 use pome_abi::{Access, Endpoint, Role};
 use pome_protocols::role_pages::Directory;
+use pome_protocols::system::PAGES_KEPT_FROM_APPS;
 use pome_protocols::window_pages;
 use pome_rt::{memory, sys};
 
-use crate::kernel::{Result, Task};
+use crate::kernel::{self, Result, Task};
 use crate::memory::ROLES;
 
 #[derive(Clone, Copy)]
@@ -75,13 +78,31 @@ impl RolePages {
         )
     }
 
+    pub fn grow_pool(self, server: Task, pages: u64) -> Result {
+        let present = u64::from(self.directory.pool_pages.get());
+        let (end, added) = (
+            ROLE_POOL + present * PAGE_SIZE,
+            pages.saturating_sub(present),
+        );
+        let room = kernel::machine()
+            .free_pages
+            .saturating_sub(PAGES_KEPT_FROM_APPS);
+        if added > room || pages > MAX_POOL_SIZE / PAGE_SIZE {
+            return Err(pome_abi::Error::OutOfMemory);
+        }
+        sys::map(own_address(self.role, end), added)?;
+        self.directory.pool_pages.set((present + added) as u32);
+        self.lend(server, (end, added), Access::Write)
+    }
+
     pub fn lend_to(self, server: Task) -> Result {
         self.lend(server, (ROLE_PAGES, 1), Access::Read)?;
         let window = (ROLE_WINDOW, Role::at(self.role).map_or(0, window_pages));
         let clients = self.directory.clients.iter().enumerate();
         let buffers = clients.filter(|(_, client)| client.id.get() != 0);
         let buffers = buffers.map(|(index, _)| self.buffer(index));
-        let mut regions = [self.saved(), window].into_iter().chain(buffers);
+        let pool = (ROLE_POOL, self.directory.pool_pages.get().into());
+        let mut regions = [self.saved(), window, pool].into_iter().chain(buffers);
         regions.try_for_each(|region| self.lend(server, region, Access::Write))
     }
 }

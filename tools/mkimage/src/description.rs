@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use pome_abi::Role;
+use pome_abi::{Role, storage};
 
 use crate::error::{Location, Result, list};
 use crate::program::{Program, SHELL};
@@ -156,18 +156,20 @@ impl Description {
             }
         }
         for Mention { name, location } in &self.left_out {
-            if Role::from_name(name).is_none_or(|role| role == Role::System) {
-                let roles = list(&Role::ALL[1..]);
+            if !optional_roles().any(|role| role == name) {
+                let roles = list(optional_roles());
                 return Err(
                     location.error(format!("`{name}` cannot be left out; these can: {roles}"))
                 );
             }
-            roles.retain(|declared| declared.role.name != *name);
+            // There are no files without a disk.
+            let goes_too = |role: &str| role == storage::FILES && storage::ROLES.contains(&&**name);
+            roles.retain(|declared| declared.role.name != *name && !goes_too(&declared.role.name));
         }
 
         // The drivers of a role that is left out go with it, which frees their hardware.
         let is_left_out = |role: &&Mention| {
-            Role::from_name(&role.name).is_some_and(|role| role != Role::System)
+            optional_roles().any(|name| name == role.name)
                 && roles.iter().all(|declared| declared.role.name != role.name)
         };
         let mut programs = Vec::new();
@@ -180,7 +182,22 @@ impl Description {
                 Some(_) => {}
             }
         }
+        for program in &mut programs {
+            // A built-in role has its slot even when it is absent, and these have none.
+            let is_storage = |role: &Mention| storage::ROLES.contains(&role.name.as_str());
+            program
+                .calls
+                .retain(|role| !(is_storage(role) && is_left_out(&role)));
+        }
         programs.sort_by_key(|program| !program.is_init());
         Ok((roles, programs))
     }
+}
+
+/// The roles of Pome's own that a system can do without.
+fn optional_roles() -> impl Iterator<Item = &'static str> {
+    Role::ALL[1..]
+        .iter()
+        .map(|role| role.name())
+        .chain(storage::ROLES)
 }

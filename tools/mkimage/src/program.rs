@@ -7,7 +7,7 @@ use pome_abi::image::{self, DeviceMemory, Name, PortRange, ProgramFlags, Text};
 use pome_abi::layout::{MAX_DMA_SIZE, MAX_STACK_SIZE, PAGE_SIZE, pages_for};
 use pome_abi::pci::{CONFIGURATION_PORTS, PciId};
 use pome_abi::rules::{self, Rule, Violation};
-use pome_abi::{Endpoint, Priority, Role};
+use pome_abi::{Endpoint, Priority, Role, storage};
 use zerocopy::FromZeros;
 
 use crate::error::{Error, Location, Result};
@@ -217,17 +217,22 @@ impl Program {
     }
 
     fn read_calls(&mut self, source: &Source, entry: &ProgramEntry) {
-        let here = |role: Role| Mention {
-            name: role.name().into(),
+        let here = |role: &str| Mention {
+            name: role.into(),
             location: self.location.clone(),
         };
         let mut calls = match &entry.calls {
             Some(names) => names.iter().map(|name| source.mention(name)).collect(),
             None if self.serves.is_some() => Vec::new(),
-            None => APP_CALLS.map(here).into(),
+            None => APP_CALLS
+                .map(Role::name)
+                .into_iter()
+                .chain([storage::FILES])
+                .map(here)
+                .collect(),
         };
         if self.name == SHELL {
-            calls.extend(rules::TERMINALS.map(here));
+            calls.extend(rules::TERMINALS.map(Role::name).map(here));
         }
         for call in calls {
             if self.calls.iter().all(|earlier| earlier.name != call.name) {

@@ -1,4 +1,4 @@
-/* Permissions are ignored, and the times are zero. */
+/* Permissions are ignored, and all three times are that of the last write. */
 
 #ifndef _SYS_STAT_H
 #define _SYS_STAT_H

@@ -1,12 +1,11 @@
 //! `dirent.h`. Entries come in the order of their names, without `.` and `..`.
 
+use alloc::boxed::Box;
+use alloc::vec::{IntoIter, Vec};
 use core::ffi::c_int;
-use core::ptr::null_mut;
 
 use super::FILES;
-use super::store::Name;
 use crate::errno::OrErrno;
-use crate::heap::linked;
 use crate::pointers::Text;
 
 const DT_DIR: u8 = 4;
@@ -16,51 +15,52 @@ const DT_REG: u8 = 8;
 #[repr(C)]
 struct Listed {
     kind: u8,
-    name: [u8; 256],
+    /// FAT's longest name, in UTF-8.
+    name: [u8; 768],
 }
 
-/// A `DIR`. Its place is the last name given, so files may come and go meanwhile.
+/// A `DIR`. It lists the folder as it was when it was opened or rewound.
 struct Listing {
-    folder: Name,
+    path: Vec<u8>,
+    rest: IntoIter<(Vec<u8>, bool)>,
     last: Listed,
 }
 
 export!(opendir, readdir, rewinddir, closedir);
 
-extern "C" fn opendir(path: Text) -> *mut Listing {
-    let folder = FILES.lock().store.folder(path.bytes());
-    let listing = folder.map(|folder| {
-        let place = linked::malloc(size_of::<Listing>()).cast::<Listing>();
-        if !place.is_null() {
-            let last = Listed {
-                kind: 0,
-                name: [0; _],
-            };
-            // SAFETY: it was allocated for this.
-            unsafe { place.write(Listing { folder, last }) };
-        }
-        place
-    });
-    listing.or_errno(null_mut())
+extern "C" fn opendir(path: Text) -> Option<Box<Listing>> {
+    let names = FILES.lock().store.list(path.bytes());
+    let listing = |names: Vec<_>| Listing {
+        path: path.bytes().into(),
+        rest: names.into_iter(),
+        last: Listed {
+            kind: 0,
+            name: [0; _],
+        },
+    };
+    names
+        .map(|names| Some(Box::new(listing(names))))
+        .or_errno(None)
 }
 
 extern "C" fn readdir(listing: &mut Listing) -> Option<&mut Listed> {
-    let (files, Listing { folder, last }) = (FILES.lock(), listing);
-    let previous = last.name.split(|&byte| byte == 0).next()?;
-    let is_next = |(name, _): &(&[u8], bool)| *name > previous && name.len() < last.name.len();
-    let (name, is_folder) = files.store.children(folder).filter(is_next).min()?;
+    let Listing { rest, last, .. } = listing;
+    let (name, is_folder) = rest.find(|(name, _)| name.len() < last.name.len())?;
     last.kind = if is_folder { DT_DIR } else { DT_REG };
-    last.name.fill(0);
-    last.name[..name.len()].copy_from_slice(name);
+    last.name[..name.len()].copy_from_slice(&name);
+    last.name[name.len()] = 0;
     Some(last)
 }
 
 extern "C" fn rewinddir(listing: &mut Listing) {
-    listing.last.name[0] = 0;
+    listing.rest = FILES
+        .lock()
+        .store
+        .list(&listing.path)
+        .unwrap_or_default()
+        .into_iter();
 }
 
-unsafe extern "C" fn closedir(listing: *mut Listing) -> c_int {
-    // SAFETY: it is from `opendir`, and the caller gives it up.
-    unsafe { linked::free(listing.cast()) };
+extern "C" fn closedir(_listing: Option<Box<Listing>>) -> c_int {
     0
 }

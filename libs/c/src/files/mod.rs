@@ -1,8 +1,9 @@
-//! Open files. All of them are in memory, so a `FILE` needs no buffer, and is no more than a file
-//! descriptor.
+//! Open files. A `FILE` is no more than a file descriptor, since the buffer goes with that.
 
 pub mod console;
+mod disk;
 mod folders;
+mod names;
 mod posix;
 mod stdio;
 mod store;
@@ -10,13 +11,16 @@ mod stream;
 
 use core::ffi::c_int;
 
+use pome::files::Mode;
 use spin::mutex::SpinMutex;
 
 use crate::errno::{Errno, Result};
 use crate::process::crash;
+use disk::DiskFile;
+use names::Opened;
 use store::Store;
 pub use stream::Stream;
-use stream::{Mode, Open, Target};
+use stream::{Open, Target};
 
 pub const EOF: c_int = -1;
 const FOPEN_MAX: usize = 64;
@@ -46,6 +50,7 @@ impl File {
 
 struct Files {
     open: [Option<Open>; FOPEN_MAX],
+    on_disk: [Option<DiskFile>; FOPEN_MAX],
     store: Store,
     /// What was typed for standard input.
     line: console::Line,
@@ -67,6 +72,7 @@ impl Files {
         ));
         Self {
             open,
+            on_disk: [const { None }; _],
             store: Store::new(),
             line: console::Line::new(),
         }
@@ -80,21 +86,61 @@ impl Files {
     /// With no `path`, makes a file that has no name.
     fn open_as(&mut self, file: File, path: Option<&[u8]>, mode: Mode) -> Result<File> {
         let slot = self.open.get_mut(file.descriptor()).ok_or(Errno::BadFile)?;
-        *slot = Some(Open::new(
-            Target::Stored(self.store.open(path, mode)?),
-            mode,
-        ));
+        let target = match self.store.open_anywhere(path, mode)? {
+            Opened::Stored(node) => Target::Stored(node),
+            Opened::Disk(opened) => {
+                let index = self.on_disk.iter().position(Option::is_none);
+                let index = index.ok_or(Errno::TooManyFiles)?;
+                self.on_disk[index] = Some(DiskFile::new(opened));
+                Target::Disk(index)
+            }
+        };
+        *slot = Some(Open::new(target, mode));
         Ok(file)
+    }
+
+    /// Makes `copy` another descriptor for `file`.
+    fn duplicate(&mut self, file: File, copy: File) -> Result<File> {
+        let open = self.open.get(file.descriptor()).copied().flatten();
+        let open = open
+            .filter(|_| copy.descriptor() < FOPEN_MAX)
+            .ok_or(Errno::BadFile)?;
+        match open.target {
+            Target::Stored(node) => self.store.share(node),
+            Target::Disk(index) => self.on_disk[index].iter_mut().for_each(|it| it.users += 1),
+            _ => {}
+        }
+        _ = self.close(copy);
+        self.open[copy.descriptor()] = Some(open);
+        Ok(copy)
     }
 
     fn close(&mut self, file: File) -> Result {
         let open = self.open.get_mut(file.descriptor()).and_then(Option::take);
         match open.ok_or(Errno::BadFile)?.target {
             Target::Stored(node) => self.store.close(node),
+            Target::Disk(index) => {
+                let disk = self.on_disk[index].as_mut().ok_or(Errno::BadFile)?;
+                let flushed = disk.flush();
+                disk.users -= 1;
+                if disk.users == 0 {
+                    self.on_disk[index] = None;
+                }
+                return flushed;
+            }
             _ => console::flush(),
         }
         Ok(())
     }
+}
+
+/// Empties every file's buffer, and returns the last error.
+pub fn flush_all() -> Result {
+    let mut outcome = Ok(());
+    for disk in FILES.lock().on_disk.iter_mut().flatten() {
+        outcome = disk.flush().and(outcome);
+    }
+    outcome
 }
 
 fn open(path: Option<&[u8]>, mode: Mode) -> Result<File> {
@@ -105,13 +151,27 @@ fn open(path: Option<&[u8]>, mode: Mode) -> Result<File> {
 
 /// Runs one call's worth of reading or writing.
 pub fn with<T>(file: File, action: impl FnOnce(&mut Stream) -> Result<T>) -> Result<T> {
-    let Files { open, store, line } = &mut *FILES.lock();
+    let Files {
+        open,
+        on_disk,
+        store,
+        line,
+    } = &mut *FILES.lock();
     let open = open
         .get_mut(file.descriptor())
         .and_then(Option::as_mut)
         .ok_or(Errno::BadFile)?;
     let target = open.target;
-    let result = action(&mut Stream { open, store, line });
+    let disk = match target {
+        Target::Disk(index) => on_disk[index].as_mut(),
+        _ => None,
+    };
+    let result = action(&mut Stream {
+        open,
+        store,
+        line,
+        disk,
+    });
     if let Target::Terminal { is_buffered } = target
         && (!is_buffered || console::has_whole_line())
     {

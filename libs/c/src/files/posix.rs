@@ -1,14 +1,13 @@
-//! Files by descriptor and by name: `fcntl.h`, `unistd.h` and `sys/stat.h`.
+//! Files by descriptor and by name: `fcntl.h`, `unistd.h`, `utime.h` and `sys/stat.h`.
 
 use core::ffi::c_int;
 use core::mem::MaybeUninit;
 
-use super::stdio::{read_into, write_all};
-use super::store::Entry;
-use super::stream::Mode;
-use super::{FILES, File, console, with};
-use crate::errno::{Errno, OrErrno, status};
-use crate::pointers::{Buffer, Text, array};
+use pome::files::{self, Metadata, Mode};
+
+use super::{FILES, File, Stream, console, with};
+use crate::errno::{Errno, OrErrno, Result, status};
+use crate::pointers::{Buffer, Text, array, array_mut};
 
 const O_ACCMODE: c_int = 3;
 const O_RDONLY: c_int = 0;
@@ -17,22 +16,26 @@ const O_CREAT: c_int = 0o100;
 const O_EXCL: c_int = 0o200;
 const O_TRUNC: c_int = 0o1000;
 const O_APPEND: c_int = 0o2000;
+const SEEK_SET: c_int = 0;
 
-export!(open, creat, close, read, write, lseek, isatty);
+export!(
+    open, creat, close, dup, dup2, read, write, pread, pwrite, lseek, isatty
+);
+
+fn descriptor(file: Result<File>) -> c_int {
+    file.map(|file| file.descriptor() as c_int).or_errno(-1)
+}
 
 /// Files have no permissions, so it never reads a third argument.
 extern "C" fn open(path: Text, flags: c_int) -> c_int {
-    let mode = Mode {
-        reads: flags & O_ACCMODE != O_WRONLY,
-        writes: flags & O_ACCMODE != O_RDONLY,
-        appends: flags & O_APPEND != 0,
-        creates: flags & O_CREAT != 0,
-        truncates: flags & O_TRUNC != 0,
-        is_exclusive: flags & O_EXCL != 0,
-    };
-    super::open(Some(path.bytes()), mode)
-        .map(|file| file.descriptor() as c_int)
-        .or_errno(-1)
+    let mut mode = Mode::empty();
+    mode.set(Mode::READ, flags & O_ACCMODE != O_WRONLY);
+    mode.set(Mode::WRITE, flags & O_ACCMODE != O_RDONLY);
+    mode.set(Mode::APPEND, flags & O_APPEND != 0);
+    mode.set(Mode::CREATE, flags & O_CREAT != 0);
+    mode.set(Mode::TRUNCATE, flags & O_TRUNC != 0);
+    mode.set(Mode::EXCLUSIVE, flags & O_EXCL != 0);
+    descriptor(super::open(Some(path.bytes()), mode))
 }
 
 extern "C" fn creat(path: Text) -> c_int {
@@ -43,17 +46,95 @@ extern "C" fn close(descriptor: c_int) -> c_int {
     status(FILES.lock().close(File::of(descriptor)))
 }
 
-extern "C" fn read(descriptor: c_int, mut buffer: Buffer, count: usize) -> isize {
-    let delimiter = (isatty(descriptor) != 0).then_some(b'\n');
-    let length = read_into(&mut buffer, File::of(descriptor), count, delimiter);
-    length.map(|it| it as isize).or_errno(-1)
+extern "C" fn dup(old: c_int) -> c_int {
+    let mut files = FILES.lock();
+    descriptor(
+        files
+            .free_file()
+            .and_then(|copy| files.duplicate(File::of(old), copy)),
+    )
 }
 
-unsafe extern "C" fn write(descriptor: c_int, start: *const u8, count: usize) -> isize {
+extern "C" fn dup2(old: c_int, new: c_int) -> c_int {
+    descriptor(FILES.lock().duplicate(File::of(old), File::of(new)))
+}
+
+fn count(length: Result<usize>) -> isize {
+    length.map(|length| length as isize).or_errno(-1)
+}
+
+unsafe extern "C" fn read(descriptor: c_int, start: *mut u8, length: usize) -> isize {
+    // SAFETY: the caller passes room for that many bytes.
+    let bytes = unsafe { array_mut(start, length) };
+    count(with(File::of(descriptor), |stream| {
+        stream.read_slice(bytes, stream.is_console().then_some(b'\n'))
+    }))
+}
+
+unsafe extern "C" fn write(descriptor: c_int, start: *const u8, length: usize) -> isize {
     // SAFETY: the caller passes that many bytes.
-    let written = write_all(File::of(descriptor), &[unsafe { array(start, count) }]);
-    console::flush();
-    written.map(|()| count as isize).or_errno(-1)
+    let bytes = unsafe { array(start, length) };
+    let written = with(File::of(descriptor), |stream| {
+        match stream.unbuffered()? {
+            // A write that fails part of the way says how far it got.
+            Some(file) => {
+                let mut done = 0;
+                for part in bytes.chunks(pome_abi::storage::MAX_TRANSFER) {
+                    match file.write(part) {
+                        Ok(()) => done += part.len(),
+                        Err(error) if done == 0 => return Err(error.into()),
+                        Err(_) => break,
+                    }
+                }
+                Ok(done)
+            }
+            None => stream
+                .write(bytes)
+                .map(|()| console::flush())
+                .map(|()| length),
+        }
+    });
+    count(written)
+}
+
+/// Runs `action` at `offset`, and leaves the file's own offset as it was.
+fn at<T>(
+    stream: &mut Stream,
+    offset: i64,
+    action: impl FnOnce(&mut Stream) -> Result<T>,
+) -> Result<T> {
+    let here = stream.tell()?;
+    stream.seek(offset, SEEK_SET)?;
+    let outcome = action(stream);
+    stream.seek(here as i64, SEEK_SET).and(outcome)
+}
+
+unsafe extern "C" fn pread(descriptor: c_int, start: *mut u8, length: usize, offset: i64) -> isize {
+    // SAFETY: as in `read`.
+    let bytes = unsafe { array_mut(start, length) };
+    count(with(File::of(descriptor), |stream| {
+        match stream.unbuffered()? {
+            Some(file) if offset >= 0 => Ok(file.read_at(offset as u64, bytes)?),
+            _ => at(stream, offset, |stream| stream.read_slice(bytes, None)),
+        }
+    }))
+}
+
+unsafe extern "C" fn pwrite(
+    descriptor: c_int,
+    start: *const u8,
+    length: usize,
+    offset: i64,
+) -> isize {
+    // SAFETY: as in `write`.
+    let bytes = unsafe { array(start, length) };
+    let written = with(File::of(descriptor), |stream| {
+        match stream.unbuffered()? {
+            Some(file) if offset >= 0 => Ok(file.write_at(offset as u64, bytes)?),
+            _ => at(stream, offset, |stream| stream.write(bytes)),
+        }
+    });
+    count(written.map(|()| length))
 }
 
 extern "C" fn lseek(descriptor: c_int, offset: i64, origin: c_int) -> i64 {
@@ -66,70 +147,94 @@ extern "C" fn isatty(descriptor: c_int) -> c_int {
         .into()
 }
 
+export!(fsync, fdatasync = fsync, sync, ftruncate, truncate);
+
+extern "C" fn fsync(descriptor: c_int) -> c_int {
+    status(with(File::of(descriptor), |stream| {
+        match stream.unbuffered()? {
+            Some(_) => Ok(files::sync()?),
+            None => Ok(()),
+        }
+    }))
+}
+
+extern "C" fn sync() {
+    _ = files::sync();
+}
+
+extern "C" fn ftruncate(descriptor: c_int, size: i64) -> c_int {
+    status(with(File::of(descriptor), |stream| stream.set_size(size)))
+}
+
+extern "C" fn truncate(path: Text, size: i64) -> c_int {
+    status(
+        super::open(Some(path.bytes()), Mode::WRITE).and_then(|file| {
+            let outcome = with(file, |stream| stream.set_size(size));
+            FILES.lock().close(file).and(outcome)
+        }),
+    )
+}
+
 /// A `struct stat`.
 #[repr(C)]
 struct Status {
     size: i64,
-    /// Always zero: files have no times.
+    /// FAT keeps only the time of the last write in full, so all three are that.
     times: [i64; 3],
     mode: u32,
 }
 
 impl Status {
     const FILE: u32 = 0o100_666;
+    const READ_ONLY_FILE: u32 = 0o100_444;
     const FOLDER: u32 = 0o040_777;
     const CONSOLE: u32 = 0o020_666;
 
-    fn new(mode: u32, size: usize) -> Self {
+    /// `None` is the console.
+    fn new(metadata: Option<Metadata>) -> Self {
         Self {
-            size: size as i64,
-            times: [0; _],
-            mode,
+            size: metadata.map_or(0, Metadata::size) as i64,
+            times: [metadata.map_or(0, Metadata::modified); _],
+            mode: match metadata {
+                None => Self::CONSOLE,
+                Some(it) if it.is_folder() => Self::FOLDER,
+                Some(it) if it.is_read_only() => Self::READ_ONLY_FILE,
+                Some(_) => Self::FILE,
+            },
         }
     }
 }
 
-export!(stat, lstat = stat, fstat, access, chdir, getcwd);
+export!(stat, lstat = stat, fstat, access, utime, chdir, getcwd);
 export!(mkdir, remove, unlink, rmdir, rename);
 
 extern "C" fn stat(path: Text, place: &mut MaybeUninit<Status>) -> c_int {
-    let store = &mut FILES.lock().store;
-    status(store.find(path.bytes()).map(|entry| {
-        place.write(match entry {
-            Entry::File(node) => Status::new(Status::FILE, store.bytes(node).len()),
-            Entry::Folder => Status::new(Status::FOLDER, 0),
-        });
-    }))
+    let metadata = FILES.lock().store.describe(path.bytes());
+    status(metadata.map(|metadata| _ = place.write(Status::new(Some(metadata)))))
 }
 
 extern "C" fn fstat(descriptor: c_int, place: &mut MaybeUninit<Status>) -> c_int {
-    status(with(File::of(descriptor), |stream| {
-        let mode = if stream.is_console() {
-            Status::CONSOLE
-        } else {
-            Status::FILE
-        };
-        place.write(Status::new(mode, stream.size()));
-        Ok(())
-    }))
+    let metadata = with(File::of(descriptor), |stream| stream.metadata());
+    status(metadata.map(|metadata| _ = place.write(Status::new(metadata))))
 }
 
 extern "C" fn access(path: Text) -> c_int {
     stat(path, &mut MaybeUninit::uninit())
 }
 
+/// `times` is a `struct utimbuf`: the time of access, and then that of the last write.
+extern "C" fn utime(path: Text, times: Option<&[i64; 2]>) -> c_int {
+    let seconds = times.map_or_else(|| crate::time::seconds_since_epoch(None), |times| times[1]);
+    status(FILES.lock().store.set_modified(path.bytes(), seconds))
+}
+
 extern "C" fn chdir(path: Text) -> c_int {
-    let store = &mut FILES.lock().store;
-    status(
-        store
-            .folder(path.bytes())
-            .map(|folder| store.current = folder),
-    )
+    status(FILES.lock().store.enter(path.bytes()))
 }
 
 extern "C" fn getcwd(buffer: Buffer, size: usize) -> Buffer {
-    let name = FILES.lock().store.current.clone();
-    let needed = name.len() + 2;
+    let name = files::current_folder();
+    let needed = name.len() + 1;
     let buffer = match buffer.is_null() {
         // SAFETY: it is allocated with the size that is needed.
         true => unsafe { Buffer::new(crate::heap::linked::malloc(needed.max(size))) },
@@ -139,33 +244,32 @@ extern "C" fn getcwd(buffer: Buffer, size: usize) -> Buffer {
             .or_errno(Buffer::NULL),
     };
     if !buffer.is_null() {
-        buffer.finish(b"/").finish(&name);
+        buffer.finish(name.as_bytes());
     }
     buffer
 }
 
 extern "C" fn mkdir(path: Text) -> c_int {
-    status(FILES.lock().store.make_folder(path.bytes()))
+    status(FILES.lock().store.make_folder_anywhere(path.bytes()))
 }
 
 extern "C" fn remove(path: Text) -> c_int {
-    status(FILES.lock().store.remove(path.bytes()))
+    status(FILES.lock().store.remove_anywhere(path.bytes(), None))
 }
 
 extern "C" fn unlink(path: Text) -> c_int {
-    let store = &mut FILES.lock().store;
-    status(store.find(path.bytes()).and_then(|entry| match entry {
-        Entry::File(_) => store.remove(path.bytes()),
-        Entry::Folder => Err(Errno::IsFolder),
-    }))
+    status(
+        FILES
+            .lock()
+            .store
+            .remove_anywhere(path.bytes(), Some(false)),
+    )
 }
 
 extern "C" fn rmdir(path: Text) -> c_int {
-    let store = &mut FILES.lock().store;
-    let folder = store.folder(path.bytes());
-    status(folder.and_then(|_| store.remove(path.bytes())))
+    status(FILES.lock().store.remove_anywhere(path.bytes(), Some(true)))
 }
 
 extern "C" fn rename(old: Text, new: Text) -> c_int {
-    status(FILES.lock().store.rename(old.bytes(), new.bytes()))
+    status(FILES.lock().store.rename_anywhere(old.bytes(), new.bytes()))
 }

@@ -2,28 +2,33 @@
 
 use core::ffi::c_int;
 
-use super::stream::{Mode, Target};
+use pome::files::Mode;
+
+use super::disk::{BUFFER_SIZE, Buffering};
 use super::{EOF, FILES, File, console, open, with};
 use crate::errno::{self, Errno, OrErrno, Result, status};
 use crate::heap;
-use crate::pointers::{Buffer, Text, array};
+use crate::pointers::{Buffer, Text, array, array_mut};
 
 const SEEK_SET: c_int = 0;
 const SEEK_END: c_int = 2;
+const LINE_BUFFERED: c_int = 1;
 const UNBUFFERED: c_int = 2;
 
 fn parse_mode(text: &[u8]) -> Result<Mode> {
     let (&kind @ (b'r' | b'w' | b'a'), rest) = text.split_first().ok_or(Errno::Invalid)? else {
         return Err(Errno::Invalid);
     };
-    Ok(Mode {
-        reads: kind == b'r' || rest.contains(&b'+'),
-        writes: kind != b'r' || rest.contains(&b'+'),
-        appends: kind == b'a',
-        creates: kind != b'r',
-        truncates: kind == b'w',
-        is_exclusive: rest.contains(&b'x'),
-    })
+    let mut mode = match kind {
+        b'r' => Mode::READ,
+        b'w' => Mode::WRITE | Mode::CREATE | Mode::TRUNCATE,
+        _ => Mode::WRITE | Mode::CREATE | Mode::APPEND,
+    };
+    if rest.contains(&b'+') {
+        mode |= Mode::READ | Mode::WRITE;
+    }
+    mode.set(Mode::EXCLUSIVE, kind != b'r' && rest.contains(&b'x'));
+    Ok(mode)
 }
 
 export!(
@@ -33,7 +38,7 @@ export!(
 extern "C" fn fopen(path: Text, mode: Text) -> File {
     let opened = parse_mode(mode.bytes()).and_then(|mode| {
         let file = open(Some(path.bytes()), mode)?;
-        if !mode.reads {
+        if mode.contains(Mode::APPEND) && !mode.contains(Mode::READ) {
             with(file, |stream| stream.seek(0, SEEK_END))?;
         }
         Ok(file)
@@ -59,27 +64,28 @@ extern "C" fn fdopen(descriptor: c_int) -> File {
 }
 
 extern "C" fn tmpfile() -> File {
-    open(
-        None,
-        Mode {
-            reads: true,
-            ..Mode::WRITE
-        },
-    )
-    .or_errno(File::NULL)
+    open(None, Mode::READ | Mode::WRITE).or_errno(File::NULL)
 }
 
 extern "C" fn tmpnam(buffer: Buffer) -> Buffer {
     use core::fmt::Write;
     use spin::mutex::SpinMutex;
 
-    /// How many names have been given out, and the last.
-    static LAST: SpinMutex<(u32, heapless::String<20>)> =
+    /// The last name that was given out, and its number.
+    static LAST: SpinMutex<(u64, heapless::String<20>)> =
         SpinMutex::new((0, heapless::String::new()));
-    let (count, name) = &mut *LAST.lock();
-    *count += 1;
-    name.clear();
-    _ = write!(name, "/.tmp/{count}\0");
+    let (number, name) = &mut *LAST.lock();
+    // The time keeps two programs from choosing the same one.
+    *number = (*number).max(pome_rt::sys::now().as_micros() as u64);
+    loop {
+        *number += 1;
+        name.clear();
+        _ = write!(name, "/.tmp/{number:x}");
+        if FILES.lock().store.describe(name.as_bytes()).is_err() {
+            break;
+        }
+    }
+    _ = name.push('\0');
     if buffer.is_null() {
         // SAFETY: nothing is pushed: it is only returned.
         return unsafe { Buffer::new(name.as_mut_ptr()) };
@@ -96,19 +102,22 @@ extern "C" fn fileno(file: File) -> c_int {
     with(file, |_| Ok(file.descriptor() as c_int)).or_errno(-1)
 }
 
-/// Only the console has a buffer.
-extern "C" fn fflush() -> c_int {
-    console::flush();
-    0
+extern "C" fn fflush(file: File) -> c_int {
+    if file.0 == File::NULL.0 {
+        console::flush();
+        return status(super::flush_all());
+    }
+    status(with(file, |stream| stream.flush()))
 }
 
+/// The buffer is always the library's own.
 extern "C" fn setvbuf(file: File, _buffer: Buffer, mode: c_int) -> c_int {
-    status(with(file, |stream| {
-        if let Target::Terminal { is_buffered } = &mut stream.open.target {
-            *is_buffered = mode != UNBUFFERED;
-        }
-        Ok(())
-    }))
+    let buffering = match mode {
+        LINE_BUFFERED => Buffering::Lines,
+        UNBUFFERED => Buffering::None,
+        _ => Buffering::Full,
+    };
+    status(with(file, |stream| stream.set_buffering(buffering)))
 }
 
 extern "C" fn setbuf(file: File, buffer: Buffer) {
@@ -127,7 +136,7 @@ export!(
     getline
 );
 
-pub(super) fn read_into(
+fn read_into(
     buffer: &mut Buffer,
     file: File,
     limit: usize,
@@ -140,8 +149,17 @@ pub(super) fn read_into(
     with(file, |stream| stream.read(limit, delimiter, sink))
 }
 
-extern "C" fn fread(mut buffer: Buffer, size: usize, count: usize, file: File) -> usize {
-    let length = read_into(&mut buffer, file, size.saturating_mul(count), None);
+unsafe extern "C" fn fread(start: *mut u8, size: usize, count: usize, file: File) -> usize {
+    let limit = size.saturating_mul(count).min(isize::MAX as usize);
+    // SAFETY: the caller passes room for that many bytes.
+    let length = unsafe {
+        match limit {
+            ..BUFFER_SIZE => read_into(&mut Buffer::new(start), file, limit, None),
+            _ => with(file, |stream| {
+                stream.read_slice(array_mut(start, limit), None)
+            }),
+        }
+    };
     length.or_errno(0) / size.max(1)
 }
 
@@ -226,7 +244,7 @@ unsafe extern "C" fn getline(line: &mut *mut u8, size: &mut usize, file: File) -
 
 export!(fwrite, fputs, puts, fputc, putc = fputc, putchar, perror);
 
-pub(super) fn write_all(file: File, parts: &[&[u8]]) -> Result {
+fn write_all(file: File, parts: &[&[u8]]) -> Result {
     with(file, |stream| {
         parts.iter().try_for_each(|part| stream.write(part))
     })

@@ -1,16 +1,15 @@
-//! The files that a program sees: those of its `data/` folder, and what it has written since it
-//! started. A data file is read where it lies, and copied only when it is changed.
+//! The files in a program's own memory: those of its `data/` folder, and what it has written if it
+//! cannot reach the disk. A data file is read where it lies, and copied only when it is changed.
 //!
 //! A file's name is its whole path. A folder exists if it was made, or if something is in it.
 
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
-use super::stream::Mode;
-use crate::errno::{Errno, Result};
+use pome::files::Mode;
+use pome::files::raw::{self, Absolute as Name};
 
-/// A path from the root, which is the empty one: no `.`, no `..`, and no needless slash.
-pub type Name = heapless::Vec<u8, 1024>;
+use crate::errno::{Errno, Result};
 
 #[derive(Clone, Copy)]
 pub struct NodeId(usize);
@@ -63,19 +62,7 @@ fn copy(bytes: &[u8]) -> Result<Vec<u8>> {
 
 /// Where `path` leads from the folder `name`.
 fn follow(mut name: Name, path: &[u8]) -> Result<Name> {
-    for part in path.split(|&byte| byte == b'/') {
-        match part {
-            b"" | b"." => {}
-            b".." => name.truncate(name.iter().rposition(|&byte| byte == b'/').unwrap_or(0)),
-            _ => {
-                let slash: &[u8] = if name.is_empty() { b"" } else { b"/" };
-                let added = name
-                    .extend_from_slice(slash)
-                    .and(name.extend_from_slice(part));
-                added.or(Err(Errno::NameTooLong))?;
-            }
-        }
-    }
+    raw::follow(&mut name, path)?;
     Ok(name)
 }
 
@@ -180,18 +167,22 @@ impl Store {
     pub fn open(&mut self, path: Option<&[u8]>, mode: Mode) -> Result<NodeId> {
         let id = match path.map(|path| self.resolve(path)).transpose()? {
             None => self.create(None, false)?,
-            Some((name, None)) if mode.creates => self.create(Some(&name), false)?,
+            Some((name, None)) if mode.contains(Mode::CREATE) => self.create(Some(&name), false)?,
             Some((_, None)) => return Err(Errno::NoEntry),
-            Some(_) if mode.creates && mode.is_exclusive => return Err(Errno::Exists),
+            Some(_) if mode.contains(Mode::CREATE | Mode::EXCLUSIVE) => return Err(Errno::Exists),
             Some((_, Some(Entry::Folder))) => return Err(Errno::IsFolder),
             Some((_, Some(Entry::File(id)))) => id,
         };
         let node = &mut self.nodes[id.0];
         node.times_open += 1;
-        if mode.truncates {
+        if mode.contains(Mode::TRUNCATE) {
             node.bytes = Cow::default();
         }
         Ok(id)
+    }
+
+    pub fn share(&mut self, id: NodeId) {
+        self.nodes[id.0].times_open += 1;
     }
 
     pub fn close(&mut self, id: NodeId) {
@@ -224,6 +215,12 @@ impl Store {
         room.or(Err(Errno::NoSpace))?;
         bytes.resize(bytes.len() + growth, 0);
         bytes[position..end].copy_from_slice(new);
+        Ok(())
+    }
+
+    pub fn resize(&mut self, id: NodeId, size: usize) -> Result {
+        self.write(id, size, &[])?;
+        self.nodes[id.0].bytes.to_mut().truncate(size);
         Ok(())
     }
 

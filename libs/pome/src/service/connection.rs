@@ -26,12 +26,14 @@ const NOT_YET: u64 = FAILED | Error::NotYet as u64;
 /// Of what this task shares with the service in each slot.
 static BUFFER_SIZES: [AtomicU32; Slot::COUNT] = [const { AtomicU32::new(0) }; _];
 
-/// The right to call one service. It is small enough to be passed in registers.
+/// The right to call one service.
 #[derive(Clone, Copy, Debug)]
 pub struct Connection {
     pub slot: Slot,
     /// Whether a call sleeps and asks again when the server says "not yet".
     pub waits: bool,
+    /// Whether a server's calls go by way of its [`journal`].
+    pub is_journaled: bool,
 }
 
 impl Connection {
@@ -40,7 +42,11 @@ impl Connection {
         let connected = system::CLIENT.connect()?;
         let slot = Slot(connected.slot.into());
         BUFFER_SIZES[slot.0 as usize].store(connected.buffer_size, Relaxed);
-        Ok(Self { slot, waits: true })
+        Ok(Self {
+            slot,
+            waits: true,
+            is_journaled: true,
+        })
     }
 
     pub fn buffer(self) -> Buffer {
@@ -59,7 +65,7 @@ impl Connection {
     #[inline(always)]
     pub fn call(self, request: impl Fn() -> Message) -> Message {
         static SEQUENCE: AtomicU64 = AtomicU64::new(0);
-        if journal::is_open() {
+        if journal::is_open() && self.is_journaled {
             core::hint::cold_path();
             return journal::call(self, request().word_by_word()).word_by_word();
         }

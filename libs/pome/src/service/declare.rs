@@ -85,8 +85,8 @@ fn error_of<E: ProtocolError>(label: u64) -> E {
 ///
 /// An operation's arguments have 64 bytes in all, and so has its result. Their types are integers,
 /// arrays, or anything else with zerocopy's `FromBytes`, `IntoBytes` and `Immutable`. The `errors`
-/// may be left out. No operation can be called `buffer`, `without_waiting`, `client_ended` or
-/// `interrupted`.
+/// may be left out. No operation can be called `buffer`, `without_waiting`, `repeatable`,
+/// `client_ended` or `interrupted`.
 #[macro_export]
 macro_rules! protocol {
     (
@@ -172,6 +172,13 @@ macro_rules! protocol {
                 self
             }
 
+            /// The same client, for a server whose calls do no harm if they are made twice. Its
+            /// successor makes them anew, so they can share one part of the buffer.
+            pub fn repeatable(mut self) -> Self {
+                self.0.is_journaled = false;
+                self
+            }
+
             $(
                 $(#[$doc])*
                 #[inline(always)]
@@ -204,7 +211,7 @@ macro_rules! protocol {
             /// A client has ended, in whatever way.
             fn client_ended(&mut self, _client: $crate::service::ClientId) {}
 
-            /// One of the program's IRQs may have been raised.
+            /// One of the program's IRQs may have been raised, or its alarm has rung.
             fn interrupted(&mut self) {}
         }
 
@@ -214,38 +221,53 @@ macro_rules! protocol {
         where
             State: Server + $crate::macro_support::FromBytes + $crate::macro_support::IntoBytes,
         {
-            struct Dispatch<State>(::core::marker::PhantomData<State>);
+            $crate::service::raw::serve_state::<Dispatcher<State>>($role, State::VERSION)
+        }
 
-            impl<State: Server> $crate::service::raw::Dispatch for Dispatch<State> {
-                type State = State;
+        /// Serves the role for ever, with the server that `start` makes. That may hold what is not
+        /// saved, such as a device or a cache, beside the saved state that it is given.
+        #[allow(dead_code)]
+        pub fn serve_with<State, S: Server>(
+            start: impl FnOnce(
+                $crate::service::Saved<State>,
+            ) -> ::core::result::Result<S, &'static str>,
+        ) -> !
+        where
+            State: $crate::macro_support::FromBytes + $crate::macro_support::IntoBytes,
+        {
+            $crate::service::raw::serve_with::<Dispatcher<S>, _>($role, S::VERSION, start)
+        }
 
-                #[inline(always)]
-                fn called(
-                    state: &mut State,
-                    client: $crate::service::ClientId,
-                    request: $crate::macro_support::Message,
-                ) -> $crate::macro_support::Message {
-                    #[allow(unused_mut, unused_variables)]
-                    let mut arguments = $crate::macro_support::Packer::new(request);
-                    $(
-                        if request.operation() == Operation::$name as u16 {
-                            let result = state.$name(client, $(arguments.take::<$type>()),*);
-                            return $crate::service::raw::encode(result);
-                        }
-                    )*
-                    $crate::service::raw::failure($crate::Error::UnknownOperation)
-                }
+        #[allow(dead_code)]
+        struct Dispatcher<State>(::core::marker::PhantomData<State>);
 
-                fn client_ended(state: &mut State, client: $crate::service::ClientId) {
-                    state.client_ended(client);
-                }
+        impl<State: Server> $crate::service::raw::Dispatch for Dispatcher<State> {
+            type State = State;
 
-                fn interrupted(state: &mut State) {
-                    state.interrupted();
-                }
+            #[inline(always)]
+            fn called(
+                state: &mut State,
+                client: $crate::service::ClientId,
+                request: $crate::macro_support::Message,
+            ) -> $crate::macro_support::Message {
+                #[allow(unused_mut, unused_variables)]
+                let mut arguments = $crate::macro_support::Packer::new(request);
+                $(
+                    if request.operation() == Operation::$name as u16 {
+                        let result = state.$name(client, $(arguments.take::<$type>()),*);
+                        return $crate::service::raw::encode(result);
+                    }
+                )*
+                $crate::service::raw::failure($crate::Error::UnknownOperation)
             }
 
-            $crate::service::raw::serve_state::<Dispatch<State>>($role, State::VERSION)
+            fn client_ended(state: &mut State, client: $crate::service::ClientId) {
+                state.client_ended(client);
+            }
+
+            fn interrupted(state: &mut State) {
+                state.interrupted();
+            }
         }
     };
 }

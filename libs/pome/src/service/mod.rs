@@ -4,24 +4,26 @@
 //! counts once or not at all. `transaction.rs` says how, and `journal.rs` how that extends to the
 //! calls that a server makes itself.
 
-// What is `pub` in these is for `raw`, but for the two names below.
+// What is `pub` in these is for `raw`, but for the names below.
 mod buffer;
 #[allow(missing_docs)]
 mod connection;
 #[allow(missing_docs)]
 mod declare;
 mod journal;
+mod saved;
 #[allow(missing_docs)]
 mod server;
 mod transaction;
 
 pub use buffer::Buffer;
-pub use server::ClientId;
+pub use saved::Saved;
+pub use server::{ClientId, set_alarm, still_working};
 
 /// What `protocol!` and the C library are built on.
 #[doc(hidden)]
 pub mod raw {
     pub use super::connection::{Connection, LazyConnection};
     pub use super::declare::{ProtocolError, decode, encode};
-    pub use super::server::{Dispatch, Handler, failure, serve, serve_state, state};
+    pub use super::server::{Dispatch, Handler, failure, serve, serve_state, serve_with, state};
 }

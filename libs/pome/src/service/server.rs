@@ -2,6 +2,7 @@
 
 use core::fmt::Display;
 use core::marker::PhantomData;
+use core::time::Duration;
 
 use pome_abi::layout::{PAGE_SIZE, ROLE_PAGES, ROLE_STATE};
 use pome_abi::protocol::FAILED;
@@ -14,7 +15,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::connection::JOURNALED;
 use super::transaction::{Request, RequestId, Store, records};
-use super::{Buffer, journal};
+use super::{Buffer, Saved, journal, saved};
 use crate::Error;
 
 /// A client's end and an interrupt are transactions too. No stub makes labels like these.
@@ -70,6 +71,11 @@ fn directory() -> &'static Directory {
     unsafe { memory::shared(ROLE_PAGES) }
 }
 
+#[inline(always)]
+pub(super) fn backup_address() -> u64 {
+    directory().backup_address()
+}
+
 /// That of the service that this task serves, if there is one.
 fn own_directory() -> Option<&'static Directory> {
     let is_service = TaskPage::own_role().is_some_and(|role| Role::at(role).is_none());
@@ -87,6 +93,9 @@ pub trait Handler {
     fn called(&mut self, client: ClientId, request: Message) -> Message;
     fn client_ended(&mut self, client: ClientId);
     fn interrupted(&mut self);
+    /// Follows each transaction, and the server's start.
+    #[inline(always)]
+    fn committed(&mut self) {}
 }
 
 fn give_up(reason: impl Display) -> ! {
@@ -137,6 +146,7 @@ pub fn serve(handler: impl Handler, size: Option<usize>, version: u64) -> ! {
     let size = size.unwrap_or(whole.size);
     let store = Store { size, ..whole };
     let mut runtime = Runtime { handler, store };
+    runtime.handler.committed();
     if let Some(request) = Store::unfinished() {
         runtime.resume(request);
     }
@@ -155,8 +165,29 @@ pub trait Dispatch {
 /// Serves `role`, with a `State` at the start of the saved state.
 #[inline(always)]
 pub fn serve_state<D: Dispatch<State: FromBytes + IntoBytes>>(role: &str, version: u64) -> ! {
-    const { assert!(align_of::<D::State>() as u64 <= PAGE_SIZE) };
-    let (room, size) = (require_store().size, size_of::<D::State>());
+    check_state::<D::State>(role);
+    serve(
+        Typed::<D>(PhantomData),
+        Some(size_of::<D::State>()),
+        version,
+    )
+}
+
+/// Serves `role` with the server that `start` makes, which is given a `State` to keep.
+#[inline(always)]
+pub fn serve_with<D: Dispatch, State: FromBytes + IntoBytes>(
+    role: &str,
+    version: u64,
+    start: impl FnOnce(Saved<State>) -> Result<D::State, &'static str>,
+) -> ! {
+    check_state::<State>(role);
+    let server = start(Saved(PhantomData)).unwrap_or_else(|reason| give_up(reason));
+    serve(Owned::<D>(server), Some(0), version)
+}
+
+fn check_state<State>(role: &str) {
+    const { assert!(align_of::<State>() as u64 <= PAGE_SIZE) };
+    let (room, size) = (require_store().size, size_of::<State>());
     let served = directory().name.get();
     if served.as_str() != role {
         give_up(format_args!(
@@ -169,7 +200,29 @@ pub fn serve_state<D: Dispatch<State: FromBytes + IntoBytes>>(role: &str, versio
             "its state has {size} bytes; give [role.{role}] state_kib = {kib}"
         ));
     }
-    serve(Typed::<D>(PhantomData), Some(size), version)
+}
+
+/// A server that holds its own [`Saved`].
+struct Owned<D: Dispatch>(D::State);
+
+impl<D: Dispatch> Handler for Owned<D> {
+    #[inline(always)]
+    fn called(&mut self, client: ClientId, request: Message) -> Message {
+        D::called(&mut self.0, client, request)
+    }
+
+    fn client_ended(&mut self, client: ClientId) {
+        D::client_ended(&mut self.0, client);
+    }
+
+    fn interrupted(&mut self) {
+        D::interrupted(&mut self.0);
+    }
+
+    #[inline(always)]
+    fn committed(&mut self) {
+        saved::keep();
+    }
 }
 
 /// Lends the saved state to `D` for the length of each transaction.
@@ -206,15 +259,20 @@ struct Runtime<H> {
 
 impl<H: Handler> Runtime<H> {
     #[inline(always)]
+    fn run(&mut self, request: Request, work: impl FnOnce(&mut H) -> Message) -> Message {
+        let reply = self.store.run(request, || work(&mut self.handler));
+        self.handler.committed();
+        reply
+    }
+
+    #[inline(always)]
     fn answer(&mut self, request: Request) -> Message {
         let Request {
             client, message, ..
         } = request;
         match Store::reply_to(&request) {
             Some(reply) => reply,
-            None => self
-                .store
-                .run(request, || self.handler.called(client, message)),
+            None => self.run(request, |handler| handler.called(client, message)),
         }
     }
 
@@ -227,8 +285,8 @@ impl<H: Handler> Runtime<H> {
     fn end(&mut self, client: ClientId) {
         let end = request(client.0, client, Message::new(CLIENT_ENDED, &()), true);
         if Store::reply_to(&end).is_none() {
-            self.store.run(end, || {
-                self.handler.client_ended(client);
+            self.run(end, |handler| {
+                handler.client_ended(client);
                 Message::default()
             });
         }
@@ -237,8 +295,8 @@ impl<H: Handler> Runtime<H> {
 
     fn interrupt(&mut self) {
         let interrupt = request(0, ClientId::NONE, Message::new(INTERRUPTED, &()), false);
-        self.store.run(interrupt, || {
-            self.handler.interrupted();
+        self.run(interrupt, |handler| {
+            handler.interrupted();
             Message::default()
         });
     }
@@ -282,7 +340,7 @@ impl<H: Handler> Service for Runtime<H> {
 
     #[inline(never)]
     fn notified(&mut self, news: Notifications) {
-        if news.intersects(Notifications::ANY_IRQ) {
+        if news.intersects(Notifications::ANY_IRQ | Notifications::ALARM) {
             self.interrupt();
         }
         if news.signals() != 0 {
@@ -303,4 +361,15 @@ pub fn wake_clients() {
     clients
         .filter(|client| client.is_connected())
         .for_each(wake);
+}
+
+/// Has this server's `interrupted` called after `delay`, in place of any earlier alarm. A
+/// successor does not inherit it.
+pub fn set_alarm(delay: Duration) {
+    sys::set_alarm(sys::now().checked_add(delay));
+}
+
+/// Tells the watchdog that a long request is getting somewhere, which starts its time anew.
+pub fn still_working() {
+    _ = system::CLIENT.still_working();
 }

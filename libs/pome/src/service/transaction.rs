@@ -117,6 +117,14 @@ impl Store {
         self.copy(ROLE_STATE, self.backup);
     }
 
+    /// Commits in the middle of a request, which stays unanswered. `back_up` is the copy.
+    #[inline]
+    pub fn commit_early(back_up: impl FnOnce()) {
+        publish(&records().status, LIVE_COUNTS);
+        back_up();
+        publish(&records().status, 0);
+    }
+
     /// The saved reply to `request`, if it has been carried out.
     #[inline(always)]
     pub fn reply_to(request: &Request) -> Option<Message> {

@@ -58,7 +58,7 @@ pub(crate) struct Health {
     /// During a swap: who asked for it, and the driver to go back to.
     swap: Option<(Task, Option<Rc<Executable>>)>,
     injection: Option<Injection>,
-    watchdog: Watchdog,
+    pub watchdog: Watchdog,
     history: History,
     trouble_since: Option<KernelTime>,
     pub restarts: u32,

@@ -55,6 +55,10 @@ impl Watchdog {
         }
     }
 
+    pub fn start_anew(&mut self, report: &TaskReport) {
+        (self.receives, self.ticks_then, self.rounds_asleep) = (report.receives, report.ticks, 0);
+    }
+
     /// Called each round for a server that is ready. If it is waiting, that is for `awaited`.
     pub fn judge(&mut self, report: &TaskReport, awaited: u64) -> Verdict {
         let is_receiving = report.state() == TaskState::Receiving;
@@ -62,8 +66,7 @@ impl Watchdog {
             return Verdict::Idle;
         }
         if report.receives != self.receives {
-            (self.receives, self.ticks_then, self.rounds_asleep) =
-                (report.receives, report.ticks, 0);
+            self.start_anew(report);
         }
         // A server that another has told "not yet" is waiting for that one, as in any call.
         let waits_for_service = awaited != 0 && awaited & !Notifications::ANY_SERVICE.0 == 0;

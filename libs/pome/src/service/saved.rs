@@ -1,0 +1,100 @@
+//! Saved state that is too large to copy for each request.
+
+use core::marker::PhantomData;
+use core::ops::Deref;
+use core::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+use pome_abi::layout::ROLE_STATE;
+use pome_rt::memory;
+
+use super::transaction::Store;
+use super::{journal, server};
+
+const CAPACITY: usize = 256;
+/// A change is not noted again if it is among this many of the latest.
+const RECENT: usize = 6;
+
+/// The parts of the state that differ from its backup: each one's first word, and in the high half
+/// its length. A successor copies the whole state, so it has no need of this list.
+static CHANGES: [AtomicU64; CAPACITY] = [const { AtomicU64::new(0) }; _];
+static COUNT: AtomicUsize = AtomicUsize::new(0);
+
+/// The saved state of a server that was started with `serve_with`. It reads as a `State`.
+///
+/// As in any service, a request's changes count once or not at all. Here only the parts that it
+/// changes are copied, so the state can be large.
+pub struct Saved<State>(pub(super) PhantomData<State>);
+
+impl<State> Deref for Saved<State> {
+    type Target = State;
+
+    #[inline(always)]
+    fn deref(&self) -> &State {
+        // SAFETY: `serve_with` has checked that it fits and that any bytes are valid for it. It
+        // changes only through a mutable borrow of the one `Saved`.
+        unsafe { &*(ROLE_STATE as *const State) }
+    }
+}
+
+impl<State> Saved<State> {
+    /// Lends one part, to be changed: `saved.change(|state| &mut state.rows[7])`. The closure
+    /// should do nothing but pick it.
+    #[inline(always)]
+    pub fn change<Part>(&mut self, part: impl FnOnce(&mut State) -> &mut Part) -> &mut Part {
+        // SAFETY: as in `deref`.
+        let part = part(unsafe { &mut *(ROLE_STATE as *mut State) });
+        let start = (&raw const *part as u64).wrapping_sub(ROLE_STATE);
+        let size = size_of::<State>() as u64;
+        assert!(start < size, "that is no part of the saved state");
+        let words = (start + size_of::<Part>() as u64).div_ceil(8) - start / 8;
+        note((start / 8) | words << 32, size);
+        part
+    }
+
+    /// Makes the changes so far count, even if this request is then run again from its start.
+    #[inline]
+    pub fn commit(&mut self) {
+        if COUNT.load(Relaxed) != 0 && journal::is_open() {
+            Store::commit_early(keep);
+        }
+    }
+
+    /// Takes back the changes since the request began or last committed. Returns whether there
+    /// were any.
+    pub fn undo(&mut self) -> bool {
+        let has_changed = COUNT.load(Relaxed) != 0;
+        copy(server::backup_address(), ROLE_STATE);
+        has_changed
+    }
+}
+
+#[inline]
+fn note(change: u64, size: u64) {
+    let count = COUNT.load(Relaxed);
+    let mut recent = CHANGES[..count].iter().rev().take(RECENT);
+    if recent.any(|earlier| earlier.load(Relaxed) == change) {
+        return;
+    }
+    let (index, change) = match count {
+        CAPACITY => (0, size.div_ceil(8) << 32),
+        _ => (count, change),
+    };
+    CHANGES[index].store(change, Relaxed);
+    COUNT.store(index + 1, Relaxed);
+}
+
+#[inline]
+fn copy(from: u64, to: u64) {
+    for change in &CHANGES[..COUNT.swap(0, Relaxed)] {
+        let change = change.load(Relaxed);
+        let (offset, words) = (u64::from(change as u32) * 8, (change >> 32) as usize);
+        // SAFETY: the part is in both copies, and nothing that `change` has lent is still in use.
+        unsafe { memory::copy_words((from + offset) as _, (to + offset) as _, words) };
+    }
+}
+
+/// Brings the backup up to date, after a commit.
+#[inline]
+pub(super) fn keep() {
+    copy(ROLE_STATE, server::backup_address());
+}
