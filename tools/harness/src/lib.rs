@@ -20,6 +20,7 @@
 
 #[doc(hidden)]
 pub mod debug;
+mod disk;
 mod error;
 mod fields;
 mod input;

@@ -6,7 +6,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::qemu::Pc;
+use crate::qemu::{Bus, Disk, Pc, Writes};
 use crate::{Machine, Result};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -76,6 +76,30 @@ impl Options {
     /// Attaches hardware, each as for `-device`. A sound card plays where the speaker does.
     pub fn devices(mut self, devices: impl IntoIterator<Item: Into<String>>) -> Self {
         self.pc.devices.extend(devices.into_iter().map(Into::into));
+        self
+    }
+
+    /// Attaches a raw file as a virtio disk. What the guest writes stays in the file.
+    pub fn disk(self, path: impl Into<PathBuf>) -> Self {
+        self.attach(Disk {
+            path: path.into(),
+            bus: Bus::Virtio,
+            writes: Writes::Kept,
+        })
+    }
+
+    /// As [`Self::disk`], but on the first ATA channel.
+    pub fn ata_disk(self, path: impl Into<PathBuf>) -> Self {
+        self.attach(Disk {
+            path: path.into(),
+            bus: Bus::Ide,
+            writes: Writes::Kept,
+        })
+    }
+
+    /// Attaches a disk of any kind.
+    pub fn attach(mut self, disk: Disk) -> Self {
+        self.pc.disks.push(disk);
         self
     }
 

@@ -5,6 +5,7 @@ use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
 
+pub use crate::disk::{Bus, Disk, Writes};
 pub use crate::process::Tethered;
 
 /// The environment variable that names another QEMU binary.
@@ -61,6 +62,7 @@ pub struct Pc {
     pub sb16: bool,
     /// Each as for `-device`.
     pub devices: Vec<String>,
+    pub disks: Vec<Disk>,
     /// More arguments for QEMU. Any paths in them are from the current folder.
     pub arguments: Vec<String>,
     /// What `init` runs once it has booted.
@@ -79,6 +81,7 @@ impl Default for Pc {
             audio: "none".into(),
             sb16: false,
             devices: Vec::new(),
+            disks: Vec::new(),
             arguments: Vec::new(),
             command_line: String::new(),
             tracer: None,
@@ -104,7 +107,8 @@ impl Pc {
             .extension()
             .is_some_and(|extension| extension == "iso")
         {
-            qemu.arg("-cdrom").arg(name);
+            // The BIOS would try a disk first.
+            qemu.args(["-boot", "d", "-cdrom"]).arg(name);
         } else {
             // The dashes tell `init` where the path ends.
             qemu.arg("-kernel").arg(name);
@@ -130,6 +134,13 @@ impl Pc {
                 SOUND_CARDS.contains(&model_of(device)) && !device.contains("audiodev=");
             let output = if needs_output { ",audiodev=audio" } else { "" };
             qemu.args(["-device", &format!("{device}{output}")]);
+        }
+        for (number, disk) in self.disks.iter().enumerate() {
+            qemu.args(disk.arguments(number)?);
+            if disk.writes != Writes::Kept {
+                // QEMU would keep them in /var/tmp, which a sandbox may lack.
+                qemu.env("TMPDIR", path::absolute(env::temp_dir())?);
+            }
         }
         qemu.args(&self.arguments);
         Ok(qemu)
