@@ -4,7 +4,7 @@
 
 mod addresses;
 pub mod c;
-mod cache;
+pub mod cache;
 mod folder;
 mod guest;
 pub mod iso;

@@ -7,8 +7,9 @@ use anyhow::{Context, Result, ensure};
 use pome_build::Plan;
 use pome_build::process::status;
 use pome_harness::debug::gdb;
-use pome_harness::debug::replay::{Label, Mode};
-use pome_harness::qemu::{self, Pc};
+use pome_harness::debug::replay::{self, Label, Mode};
+use pome_harness::qemu::{self, Pc, Writes};
+use tempfile::NamedTempFile;
 
 use crate::terminal::Keyboard;
 
@@ -31,12 +32,18 @@ pub struct Debugging {
     pub arguments: Vec<String>,
     pub keyboard: Keyboard,
     recording: Option<(PathBuf, Label)>,
+    /// What a replay's disk is unpacked to.
+    _disk: Option<NamedTempFile>,
 }
 
 impl DebugOptions {
     /// Whether the machine must do without what a recording cannot hold: sound, and `push`.
     pub fn is_repeatable(&self) -> bool {
         self.record.is_some() || self.replay.is_some()
+    }
+
+    pub fn is_replay(&self) -> bool {
+        self.replay.is_some()
     }
 
     pub fn prepare(
@@ -56,14 +63,31 @@ impl DebugOptions {
             arguments: Vec::new(),
             keyboard: Keyboard::Qemu,
             recording: None,
+            _disk: None,
         };
         if let Some(file) = self.record {
+            if let Some(disk) = pc.disks.first_mut() {
+                ensure!(
+                    !crate::disk::is_same_file(&file, &disk.path),
+                    "{} is the disk; record to another file",
+                    file.display()
+                );
+                disk.writes = Writes::Repeatable;
+                status(
+                    "Recording",
+                    "with a copy of the disk. What this run writes to it is not kept",
+                );
+            }
             File::create(&file).with_context(|| format!("cannot write {}", file.display()))?;
             debugging.arguments.extend(Mode::Record.arguments(&file)?);
             debugging.keyboard = Keyboard::Relayed;
             debugging.recording = Some((file, label()?));
         } else if let Some(file) = self.replay {
             pc.command_line = label()?.admit(&file)?;
+            let copy = debugging
+                ._disk
+                .insert(NamedTempFile::with_prefix("pome-disk-")?);
+            pc.disks.extend(replay::restore_disk(&file, copy.path())?);
             debugging.arguments.extend(Mode::Replay.arguments(&file)?);
             debugging.keyboard = Keyboard::Unused;
         }
@@ -83,7 +107,10 @@ impl DebugOptions {
 impl Debugging {
     /// Call it once QEMU has ended.
     pub fn finish(self, pc: &Pc) -> Result<()> {
-        if let Some((file, label)) = self.recording {
+        if let Some((file, mut label)) = self.recording {
+            if let Some(disk) = pc.disks.first() {
+                label.keep_disk(&file, disk)?;
+            }
             label.seal(&file, &pc.command_line)?;
             status("Recorded", file.display().to_string());
         }

@@ -8,6 +8,7 @@ mod compare;
 pub mod conform;
 mod debugging;
 mod desktop;
+mod disk;
 mod hardware;
 mod image;
 mod install;

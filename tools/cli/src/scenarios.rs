@@ -10,6 +10,7 @@ use pome_build::Folder;
 use pome_mkimage::Addition;
 use pome_scenario::{Runner, Scenario, junit};
 
+use crate::disk::DiskOptions;
 use crate::hardware::HardwareOptions;
 use crate::image::ImageOptions;
 use crate::install;
@@ -39,6 +40,8 @@ pub struct ScenarioOptions {
     #[command(flatten)]
     hardware: HardwareOptions,
     #[command(flatten)]
+    disk: DiskOptions,
+    #[command(flatten)]
     image: ImageOptions,
 }
 
@@ -48,6 +51,7 @@ impl ScenarioOptions {
             self.junit.is_none()
                 && self.jobs.is_none()
                 && self.hardware == HardwareOptions::default()
+                && self.disk == DiskOptions::default()
                 && self.image.are_default(),
             "these options are for scenarios; name a file, or a folder such as tests/scenarios"
         );
@@ -78,9 +82,15 @@ pub fn execute(paths: &[String], options: &ScenarioOptions, tool: &Tool) -> Resu
     let folders = with_those_beside(paths, options.image.folders()?)?;
     let plan = options.image.plan_with(&kit, folders)?;
     install::ensure_qemu()?;
-    let machine = options.hardware.machine(&plan)?;
+    let attached = options
+        .disk
+        .or_fresh(&plan.system, &options.hardware.qemu_arg)?;
+    let machine = attached.add_to(options.hardware.machine(&plan)?);
     let mut runner = Runner::new(machine, kit.target_folder().join("scenarios"));
-    if let Some(jobs) = options.jobs {
+    if options.disk.disk.is_some() {
+        // Only one machine at a time can write to it.
+        runner = runner.jobs(NonZero::<usize>::MIN);
+    } else if let Some(jobs) = options.jobs {
         runner = runner.jobs(jobs);
     }
     let outcomes = runner.run_all(&scenarios, |outcome| println!("{outcome}"));

@@ -162,6 +162,21 @@ impl System {
         self.roles[role as usize].default.as_str()
     }
 
+    /// The driver that `role` boots with, if the system has that role.
+    pub fn first_driver(&self, role: &str) -> Option<&str> {
+        let entry = self
+            .roles
+            .iter()
+            .find(|entry| entry.name.as_str() == role)?;
+        Some(entry.first.as_str()).filter(|driver| !driver.is_empty())
+    }
+
+    /// Whether the program called `name` is granted `port`.
+    pub fn has_port(&self, name: &str, port: u16) -> bool {
+        self.program(name)
+            .is_ok_and(|program| program.record.ports().any(|ports| ports.contains(&port)))
+    }
+
     /// Where the program called `name` is declared.
     pub fn locate(&self, name: &str) -> Result<&Location> {
         self.program(name).map(|program| &program.location)

@@ -8,6 +8,7 @@ use pome_build::process::status;
 use pome_scenario::Scenario;
 
 use crate::compare::{self, Comparison, Work, plot};
+use crate::disk::Attached;
 use crate::hardware::HardwareOptions;
 use crate::image::ImageOptions;
 use crate::install;
@@ -73,7 +74,8 @@ pub fn execute(arguments: Arguments, tool: &Tool) -> Result<ExitCode> {
     install::ensure_qemu()?;
     let mut columns = Vec::new();
     for (number, (plan, driver)) in (1..).zip(plans.iter().zip(drivers)) {
-        let machine = arguments.hardware.machine(plan)?;
+        let attached = Attached::for_trial(role, &plan.system, &arguments.hardware.qemu_arg)?;
+        let machine = attached.add_to(arguments.hardware.machine(plan)?);
         status("Measuring", format!("{driver} ({number} of 2)"));
         let machine = machine.evidence_in(kit.target_folder().join("scenarios"));
         let figures = compare::measure(machine, role, &driver, &work);

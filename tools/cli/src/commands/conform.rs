@@ -9,6 +9,7 @@ use pome_harness::Options;
 use pome_scenario::{Runner, Scenario};
 
 use crate::conform::{self, Check, Subject};
+use crate::disk::Attached;
 use crate::hardware::HardwareOptions;
 use crate::image::ImageOptions;
 use crate::install;
@@ -50,7 +51,10 @@ pub fn execute(arguments: Arguments, tool: &Tool) -> Result<ExitCode> {
     let scenarios = Scenario::load_all(suite)?;
     install::ensure_qemu()?;
     let evidence = kit.target_folder().join("scenarios");
-    let mut machine = arguments.hardware.machine(&plan)?.evidence_in(&evidence);
+    let attached = Attached::for_trial(&role, &plan.system, &arguments.hardware.qemu_arg)?;
+    let mut machine = attached
+        .add_to(arguments.hardware.machine(&plan)?)
+        .evidence_in(&evidence);
     if env::var_os("POME_TIMEOUT").is_none() {
         machine = machine.timeout(TIMEOUT);
     }

@@ -6,6 +6,7 @@ mod build;
 mod cargo;
 mod compare;
 mod conform;
+mod disk;
 mod dist;
 mod doctor;
 mod iso;
@@ -31,6 +32,7 @@ pub enum Shared {
     Push(push::Arguments),
     Conform(conform::Arguments),
     Compare(compare::Arguments),
+    Disk(disk::Arguments),
     Iso(iso::Arguments),
     Doctor(doctor::Arguments),
 }
@@ -63,6 +65,7 @@ impl Shared {
             Self::Push(arguments) => push::execute(arguments, tool),
             Self::Conform(arguments) => conform::execute(arguments, tool),
             Self::Compare(arguments) => compare::execute(arguments, tool),
+            Self::Disk(arguments) => disk::execute(arguments),
             Self::Iso(arguments) => iso::execute(arguments, tool),
             Self::Doctor(arguments) => doctor::execute(arguments, tool),
         }

@@ -11,6 +11,7 @@ use pome_harness::push::Port;
 use pome_harness::qemu::{self, Pc, Tethered};
 
 use crate::debugging::{DebugOptions, Debugging};
+use crate::disk::{Attached, DiskOptions};
 use crate::hardware::HardwareOptions;
 use crate::image::{self, ImageOptions};
 use crate::running::Running;
@@ -34,6 +35,8 @@ pub struct Arguments {
     accel: String,
     #[command(flatten)]
     hardware: HardwareOptions,
+    #[command(flatten)]
+    disk: DiskOptions,
     #[command(flatten)]
     image: ImageOptions,
     /// Trace from boot, and write a file that Perfetto opens
@@ -85,6 +88,13 @@ pub fn execute(arguments: Arguments, tool: &Tool) -> Result<ExitCode> {
             Err(reason) => status("Silent", format!("because {reason:#}")),
         }
     }
+
+    let attached = match arguments.debug.is_replay() {
+        // A recording brings its own.
+        true => Attached::default(),
+        false => arguments.disk.or_users(&plan.system, &pc.arguments)?,
+    };
+    pc.disks.extend(attached.disk.clone());
 
     let tracing = arguments.trace.map(|file| Tracing::start(file, &mut pc));
     let tracing = tracing.transpose()?;

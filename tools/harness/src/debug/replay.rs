@@ -1,4 +1,5 @@
-//! Recordings. A file is QEMU's own log of a run's inputs, and then one line that says what ran.
+//! Recordings. A file is QEMU's own log of a run's inputs, then a copy of its disk if it had one,
+//! and then one line that says what ran.
 //!
 //! QEMU stops reading at the end of its log. It checks nothing itself: given another image, it
 //! goes astray without a word.
@@ -6,12 +7,16 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Write;
+use std::ops::Range;
 use std::path::{self, Path};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use pome_mkimage::{KERNEL, System};
 use serde::{Deserialize, Serialize};
+
+use super::disk_copy;
+use crate::qemu::{Bus, Disk, Writes};
 
 const MARKER: &[u8] = b"\nPome recording 1 ";
 
@@ -41,6 +46,15 @@ pub struct Label {
     /// Only to say what has changed, when the image has.
     executables: BTreeMap<String, u32>,
     command_line: String,
+    disk: Option<KeptDisk>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct KeptDisk {
+    bus: Bus,
+    size: u64,
+    /// Where its copy is in the recording.
+    bytes: Range<usize>,
 }
 
 impl Label {
@@ -62,7 +76,34 @@ impl Label {
             image: checksum(image)?,
             executables: executables.collect::<Result<_>>()?,
             command_line: String::new(),
+            disk: None,
         })
+    }
+
+    /// Copies `disk` into the recording, once QEMU has ended. Its writes must have been
+    /// [`Writes::Repeatable`], so that it is as the run found it.
+    pub fn keep_disk(&mut self, file: &Path, disk: &Disk) -> Result<()> {
+        let keep = || {
+            let recording = File::options().append(true).open(file)?;
+            let start = recording.metadata()?.len() as usize;
+            let size = disk_copy::pack(&disk.path, &recording)?;
+            let bytes = start..recording.metadata()?.len() as usize;
+            anyhow::Ok(KeptDisk {
+                bus: disk.bus,
+                size,
+                bytes,
+            })
+        };
+        let (from, to) = (disk.path.display(), file.display());
+        self.disk = Some(keep().with_context(|| format!("cannot copy {from} into {to}"))?);
+        Ok(())
+    }
+
+    fn of_recording(bytes: &[u8], file: &Path) -> Result<Self> {
+        let start = bytes.windows(MARKER.len()).rposition(|it| it == MARKER);
+        start
+            .and_then(|start| serde_json::from_slice(&bytes[start + MARKER.len()..]).ok())
+            .with_context(|| format!("{} is not a finished recording", file.display()))
     }
 
     /// Finishes the recording of a machine that booted with `command_line`, once QEMU has ended.
@@ -76,11 +117,7 @@ impl Label {
 
     /// If this machine can replay `file`, returns the command line to boot it with.
     pub fn admit(&self, file: &Path) -> Result<String> {
-        let (bytes, name) = (read(file)?, file.display());
-        let start = bytes.windows(MARKER.len()).rposition(|it| it == MARKER);
-        let recorded: Self = start
-            .and_then(|start| serde_json::from_slice(&bytes[start + MARKER.len()..]).ok())
-            .with_context(|| format!("{name} is not a finished recording"))?;
+        let (recorded, name) = (Self::of_recording(&read(file)?, file)?, file.display());
         ensure!(
             recorded.image == self.image,
             "{name} is a recording of another image: {}",
@@ -109,6 +146,23 @@ impl Label {
     }
 }
 
+/// If the recording in `file` had a disk, writes it to `path` and gives it as a replay needs it.
+pub fn restore_disk(file: &Path, path: &Path) -> Result<Option<Disk>> {
+    let recording = read(file)?;
+    let Some(KeptDisk { bus, size, bytes }) = Label::of_recording(&recording, file)?.disk else {
+        return Ok(None);
+    };
+    let cannot = || format!("cannot unpack the disk of {}", file.display());
+    let packed = recording.get(bytes).with_context(cannot)?;
+    let unpacked = File::create(path).and_then(|disk| disk_copy::unpack(packed, size, &disk));
+    unpacked.with_context(cannot)?;
+    Ok(Some(Disk {
+        path: path.into(),
+        bus,
+        writes: Writes::Repeatable,
+    }))
+}
+
 fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
@@ -123,7 +177,34 @@ mod tests {
             image,
             executables: [("kbd".into(), 1), ("vga".into(), vga)].into(),
             command_line: String::new(),
+            disk: None,
         }
+    }
+
+    #[test]
+    fn a_recording_has_its_disk_as_it_was() -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let [file, path, copy] = ["a.rec", "disk", "copy"].map(|name| folder.path().join(name));
+        let contents = [&[0; 100_000], MARKER, &[0; 9000], b"end"].concat();
+        fs::write(&path, &contents)?;
+        fs::write(&file, "inputs")?;
+        let (bus, writes) = (Bus::Ide, Writes::Repeatable);
+        let mut label = label("7.2", 1, 1);
+        label.keep_disk(
+            &file,
+            &Disk {
+                path: path.clone(),
+                bus,
+                writes,
+            },
+        )?;
+        label.seal(&file, "")?;
+        fs::remove_file(path)?;
+
+        assert!(read(&file)?.len() < 10_000);
+        assert_eq!(restore_disk(&file, &copy)?.map(|disk| disk.bus), Some(bus));
+        assert!(read(&copy)? == contents);
+        Ok(())
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod disks;
 mod installing;
 mod mistakes;
 mod user;

@@ -64,6 +64,7 @@ impl User {
         for name in ["CARGO", "CARGO_TARGET_DIR", "DISPLAY", "WAYLAND_DISPLAY"] {
             command.env_remove(name);
         }
+        command.env("XDG_DATA_HOME", self.home().join("data"));
         command.envs(self.variables.clone());
         command
     }
