@@ -86,6 +86,11 @@ fn each_failure_shows_its_step_and_what_was_seen() {
             "expect pitch 880",
             "Hz for",
         ),
+        (
+            "run echo one two\nexpect output two",
+            "expect output one",
+            "before the end of the previous match",
+        ),
         ("expect screen pome>", "expect screen absent", "| pome>"),
         ("expect mode text", "expect mode graphics", "text mode"),
         ("expect mode text", &apple, "text mode, without it"),
@@ -105,6 +110,7 @@ fn each_failure_shows_its_step_and_what_was_seen() {
         )
     }));
     scenarios.push(parse(folder.path(), "run nonesuch\nexpect mode graphics"));
+    scenarios.push(parse(folder.path(), "run swap sound ac97"));
     scenarios.push(parse(folder.path(), "run echo fine"));
     let outcomes = Runner::new(machine(), folder.path()).run_all(&scenarios, |_| {});
 
@@ -124,9 +130,11 @@ fn each_failure_shows_its_step_and_what_was_seen() {
         stray.line == 1 && stray.seen.starts_with("| error:"),
         "{stray}"
     );
+    let warned = failure(cases.len() + 1);
+    assert!(warned.warnings.contains("ac97 gave up"), "{warned}");
     let xml = junit(&outcomes);
     assert!(
-        xml.contains(r#"tests="12" failures="11""#) && xml.contains("&lt;b&gt; 10"),
+        xml.contains(r#"tests="14" failures="13""#) && xml.contains("&lt;b&gt; 10"),
         "{xml}"
     );
 }

@@ -7,7 +7,7 @@
 static pome_service *edu;
 
 static void fail(const char *why) {
-    fprintf(stderr, "edu-client: %s\n", why);
+    fprintf(stderr, "error: %s\n", why);
     exit(1);
 }
 

@@ -22,6 +22,8 @@ pub struct Failure {
     pub step: String,
     pub expected: String,
     pub seen: String,
+    /// The machine's `WARN` and `ERROR` lines, which often hold the cause.
+    pub warnings: String,
     /// Absent if QEMU had ended.
     pub screenshot: Option<PathBuf>,
     pub serial_log: Option<PathBuf>,
@@ -32,6 +34,9 @@ impl fmt::Display for Outcome {
         let (file, seconds) = (self.file.display(), self.time.as_secs_f64());
         formatter.write_str(&printable(&match &self.failure {
             None => format!("ok      {file} ({seconds:.1} s)"),
+            Some(failure) if failure.line == 0 => {
+                format!("FAILED  {file} ({seconds:.1} s)\n{failure}")
+            }
             Some(failure) => format!(
                 "FAILED  {file}:{} ({seconds:.1} s)\n{failure}",
                 failure.line
@@ -50,6 +55,9 @@ impl fmt::Display for Failure {
         row("step:", &self.step)?;
         row("expected:", &self.expected)?;
         row("seen:", &self.seen)?;
+        if !self.warnings.is_empty() {
+            row("warnings:", &self.warnings)?;
+        }
         for (label, file) in [
             ("screenshot:", &self.screenshot),
             ("serial log:", &self.serial_log),
@@ -92,7 +100,10 @@ fn test_case(outcome: &Outcome) -> String {
     let Some(failure) = &outcome.failure else {
         return format!("{start}/>\n");
     };
-    let message = xml(&format!("line {}: {}", failure.line, failure.step));
+    let message = match failure.line {
+        0 => xml(&failure.step),
+        line => xml(&format!("line {line}: {}", failure.step)),
+    };
     let details = xml(&failure.to_string());
     // Jenkins and GitLab show a file that is named in this way.
     let attachment = String::from_iter(failure.screenshot.iter().map(|path| {
@@ -139,6 +150,7 @@ mod tests {
                 step: "expect output \"<\"".into(),
                 expected: String::new(),
                 seen: "</failure>]]>&amp;\x1b[2J\0\u{ffff}é\nok      forged".into(),
+                warnings: "\nok      forged".into(),
                 screenshot: None,
                 serial_log: None,
             }),

@@ -71,6 +71,7 @@ impl Runner {
                 step: "(booting)".into(),
                 expected: "the shell's prompt".into(),
                 seen: error.to_string(),
+                warnings: String::new(),
                 screenshot: None,
                 serial_log: None,
             }),

@@ -34,6 +34,8 @@ pub struct Session<'a> {
 struct Progress {
     /// The output from before the latest command.
     earlier_output: String,
+    /// Where the output of the latest `run` or `start` begins.
+    output_start: usize,
     output_read: usize,
     /// The output's length when it last grew, and the time.
     last_growth: Option<(usize, Instant)>,
@@ -68,6 +70,7 @@ impl<'a> Session<'a> {
                 step: line.text.clone(),
                 expected,
                 seen,
+                warnings: warnings(session.machine),
                 screenshot: None,
                 serial_log: None,
             }));
@@ -110,7 +113,8 @@ impl<'a> Session<'a> {
         self.machine.forget_sound();
         self.progress.log_read = self.machine.log().len();
         self.enter(command)?;
-        self.progress.output_read = self.progress.earlier_output.len();
+        self.progress.output_start = self.progress.earlier_output.len();
+        self.progress.output_read = self.progress.output_start;
         Ok(())
     }
 
@@ -231,8 +235,15 @@ impl Progress {
     /// What there is in place of `expectation`.
     fn describe(&self, expectation: &Expectation, machine: &mut Machine) -> Result<String> {
         let output = self.output(machine);
+        let passed = output
+            .get(self.output_start..self.output_read)
+            .unwrap_or_default();
         let output = output.get(self.output_read..).unwrap_or_default();
         Ok(match expectation {
+            Expectation::Output(phrase) if phrase.end_in(passed).is_some() => format!(
+                "it came before the end of the previous match, and output is read in order\n{}",
+                excerpt(&format!("{passed}{output}"), "")
+            ),
             Expectation::Output(_) => excerpt(output, "no further output"),
             Expectation::Exit => format!("it has not ended\n{}", excerpt(output, "no output")),
             Expectation::Error(_) => {
@@ -327,6 +338,15 @@ pub fn screen(machine: &mut Machine) -> Result<Picture> {
         VideoMode::Graphics if screen.size() != (640, 400) => screen.resized(640, 400),
         _ => screen,
     })
+}
+
+fn warnings(machine: &mut Machine) -> String {
+    let is_warning = |line: &&LogLine| ["WARN", "ERROR"].contains(&line.level.as_str());
+    let text = |line: &LogLine| format!("[{} {}] {}\n", line.level, line.task, line.text);
+    excerpt(
+        &String::from_iter(machine.log().iter().filter(is_warning).map(text)),
+        "",
+    )
 }
 
 fn mode_of(screen: &Picture) -> String {
