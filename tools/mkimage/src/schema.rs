@@ -254,6 +254,7 @@ impl Source {
             let Some(span) = error.span() else {
                 return self.file.error(cause);
             };
+            let cause = self.with_advice(cause, span.start);
             let location = self.location_of(span.start);
             match self.lookalike_near(span.start) {
                 Some(character) => location.error(format!(
@@ -265,14 +266,32 @@ impl Source {
         })
     }
 
+    /// Shows how to write a value that lacks its brackets or its quotes.
+    fn with_advice(&self, cause: String, offset: usize) -> String {
+        let line = self.line_at(offset).unwrap_or_default();
+        let (key, value) = line.split_once('=').unwrap_or_default();
+        let value = value.split('#').next().unwrap_or_default().trim();
+        if key.trim() == "pci" && !value.contains(['"', '\'']) {
+            return "a PCI id goes in quotes, such as \"1234:11e8\"".into();
+        }
+        let list = match value.is_empty() {
+            true => "expected a list".into(),
+            false => format!("expected a list, such as [{value}]"),
+        };
+        cause.replace("expected a sequence", &list)
+    }
+
     /// Text pasted from slides or a web page brings these, and they are hard to see.
     fn lookalike_near(&self, offset: usize) -> Option<char> {
-        let line = self
-            .text
-            .lines()
-            .nth(self.text.get(..offset)?.matches('\n').count())?;
-        line.chars()
+        self.line_at(offset)?
+            .chars()
             .find(|&c| !c.is_ascii() && c.is_whitespace() || "‘’“”".contains(c))
+    }
+
+    fn line_at(&self, offset: usize) -> Option<&str> {
+        self.text
+            .lines()
+            .nth(self.text.get(..offset)?.matches('\n').count())
     }
 }
 
