@@ -115,7 +115,12 @@ fn place(file: &str, line: Option<u32>, workspace: Option<&Path>) -> String {
         .strip_prefix("/rustc/")
         .and_then(|it| it.split_once('/'))
         .or_else(|| file.split_once("/lib/rustlib/src/rust/"));
-    let file = Path::new(in_rust.map_or(file, |(_commit, path)| path));
+    let file = in_rust.map_or(file, |(_commit, path)| path);
+    // Folders share one build of Pome's crates, which names the `.pome` of whichever came first.
+    let file = Path::new(
+        file.rfind("/.pome/")
+            .map_or(file, |slash| &file[slash + 1..]),
+    );
     let file = workspace
         .and_then(|root| file.strip_prefix(root).ok())
         .unwrap_or(file)
@@ -143,6 +148,12 @@ mod tests {
         ] {
             assert_eq!(parse(line), None, "{line}");
         }
+    }
+
+    #[test]
+    fn the_shared_crates_are_named_without_a_folder() {
+        let place = place("/home/other/.pome/libs/rt/src/lib.rs", Some(7), None);
+        assert_eq!(place, ".pome/libs/rt/src/lib.rs:7");
     }
 
     #[test]
