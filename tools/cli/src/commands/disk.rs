@@ -15,7 +15,7 @@ use crate::disk::{self, normalize, printable};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cargo xtask disk new work.img --size 64
-  cargo xtask disk put work.img levels /games
+  cargo xtask disk put work.img levels /games/
   cargo xtask run --disk work.img
   cargo xtask disk get work.img /scores.txt")]
 pub struct Arguments {
