@@ -57,6 +57,11 @@ pub enum Work {
 impl Work {
     pub fn built_in(role: &str) -> Option<Self> {
         Some(Self::BuiltIn(match role {
+            "disk" | "files" => {
+                let name = "files.scenario";
+                let scenario = Scenario::parse(name, include_bytes!("files.scenario"));
+                return Some(Self::Scenario(name.into(), scenario.expect("it is valid")));
+            }
             "display" => "presenting a frame",
             "sound" => "starting a note",
             "clock" => "waking a sleeper",
