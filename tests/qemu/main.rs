@@ -10,6 +10,7 @@ mod drills;
 mod examples;
 mod exhaustion;
 mod faults;
+mod files;
 mod folders;
 mod harness;
 mod input;

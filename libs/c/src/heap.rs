@@ -13,7 +13,6 @@ pub mod linked {
     unsafe extern "C" {
         pub safe fn malloc(size: usize) -> *mut u8;
         pub fn realloc(block: *mut u8, size: usize) -> *mut u8;
-        pub fn free(block: *mut u8);
     }
 }
 

@@ -11,8 +11,8 @@ use alloc::vec::Vec;
 use hadris_fat_raw::lfn::{Assembler, Encoded, MAX_ENTRIES, MAX_UNITS};
 use hadris_fat_raw::name::utf16_chars;
 use hadris_fat_raw::{
-    ENTRY_END, ENTRY_FREE, ENTRY_SIZE, LongEntry, MAX_DIR_ENTRIES, ShortEntry, Slot, fold_unicode,
-    short_name,
+    ENTRY_END, ENTRY_FREE, ENTRY_SIZE, LongEntry, MAX_DIR_ENTRIES, NT_LOWER_BASE,
+    NT_LOWER_EXTENSION, ShortEntry, Slot, fold_unicode, short_name,
 };
 use oem_cp::code_table::DECODING_TABLE_CP850;
 use pome_abi::storage::SECTOR_SIZE;
@@ -91,8 +91,14 @@ fn key_of(name: &str) -> Result<Box<[u8]>> {
 fn short_name_of(entry: &ShortEntry) -> String {
     let decode = |byte: u8| DECODING_TABLE_CP850[usize::from(byte & 0x7F)];
     let mut text = [0; short_name::DISPLAY_MAX];
-    let length = short_name::display(&entry.name(), entry.nt_case(), decode, &mut text);
-    String::from_utf8_lossy(&text[..length]).into()
+    let length = short_name::display(&entry.name(), 0, decode, &mut text);
+    let name = String::from_utf8_lossy(&text[..length]);
+    let (base, extension) = name.split_at(name.find('.').unwrap_or(name.len()));
+    let cased = |part: &str, lower: u8| match entry.nt_case() & lower {
+        0 => part.into(),
+        _ => part.to_lowercase(),
+    };
+    cased(base, NT_LOWER_BASE) + &cased(extension, NT_LOWER_EXTENSION)
 }
 
 impl Index {
@@ -358,6 +364,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
             let place = self.place_of(found.folder, slot)?;
             self.write_bytes(place, &[ENTRY_FREE])?;
         }
+        self.recent.clear();
         let index = self.index(found.folder)?;
         index.names.remove(&key_of(&name)?);
         index.names.remove(&key_of(&short_name_of(&found.entry))?);

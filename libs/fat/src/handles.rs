@@ -86,19 +86,14 @@ impl<D: Disk, M: Memory> Volume<D, M> {
 
     #[inline]
     fn open_path(&mut self, owner: Owner, path: &str, mode: Mode) -> Result<Handle> {
-        let Lookup {
-            folder,
-            name,
-            found,
-        } = self.lookup(path, None)?;
-        let (place, entry) = match found {
-            None if !mode.contains(Mode::CREATE) => return Err(Error::NotFound),
-            None => {
+        let (place, entry) = match self.existing(path) {
+            Err(Error::NotFound) if mode.contains(Mode::CREATE) => {
+                let Lookup { folder, name, .. } = self.lookup(path, None)?;
                 let entry = self.new_entry(ATTR_ARCHIVE, 0);
                 (self.add_entry(folder, name, entry)?, entry)
             }
-            Some(_) if mode.contains(Mode::CREATE | Mode::EXCLUSIVE) => return Err(Error::Exists),
-            Some(found) => (found.place, found.entry),
+            Ok(_) if mode.contains(Mode::CREATE | Mode::EXCLUSIVE) => return Err(Error::Exists),
+            found => found.map(|found| (found.place, found.entry))?,
         };
         if entry.is_dir() {
             return Err(Error::IsFolder);

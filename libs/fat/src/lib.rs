@@ -20,6 +20,7 @@ mod handles;
 mod log;
 mod mount;
 mod paths;
+mod recent;
 mod state;
 mod table;
 mod time;
@@ -59,6 +60,7 @@ pub struct Volume<D, M> {
     /// For each sector that has changed since the last checkpoint, its index in the state.
     changed: BTreeMap<u32, usize>,
     folders: folder::Indexes,
+    recent: recent::Recent,
     now: time::Stamp,
     /// Set by a step that has failed, and could succeed after a checkpoint.
     wants_checkpoint: bool,
@@ -75,6 +77,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
             cache: blocks::Cache::new(),
             changed: BTreeMap::new(),
             folders: folder::Indexes::default(),
+            recent: recent::Recent::default(),
             now: time::Stamp::of(0),
             wants_checkpoint: false,
             epoch,
@@ -93,10 +96,10 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         self.now = time::Stamp::of(seconds);
     }
 
-    /// Whether [`Self::sync`] has anything to do.
+    /// Whether [`Self::write_back`] has anything to do.
     pub fn is_behind(&self) -> bool {
         let has_work = !self.changed.is_empty() || self.dead_node().is_some();
-        has_work && self.state.layout.is_read_only == 0
+        (has_work || self.state.log.is_unretired != 0) && self.state.layout.is_read_only == 0
     }
 
     /// Makes all that has been done outlast a power cut.
@@ -110,13 +113,18 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         self.checkpoint().and(reaped)
     }
 
+    /// Syncs, and leaves nothing in the log to be replayed.
+    pub fn write_back(&mut self) -> Result {
+        self.sync().and_then(|()| self.retire())
+    }
+
     /// Closes every file and syncs. Nothing can be changed after that.
     pub fn shut_down(&mut self) -> Result {
         self.look(|volume| {
             volume.close_all(None);
             Ok(())
         })?;
-        self.sync()?;
+        self.write_back()?;
         if self.state.log.start != 0 && self.state.layout.is_read_only == 0 {
             self.disk.flush()?;
         }
@@ -164,7 +172,8 @@ impl<D: Disk, M: Memory> Volume<D, M> {
 
     /// Runs `step` when no checkpoint is due, and again after one if it finds no room.
     fn with_room<T>(&mut self, step: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
-        if self.state.log.is_due != 0 {
+        // To undo a step that has run out of blocks would cost the folders' indexes.
+        if self.state.log.is_due != 0 || self.changed.len() > log::CAPACITY / 2 {
             self.checkpoint()?;
         }
         self.wants_checkpoint = false;
@@ -210,5 +219,6 @@ impl<D: Disk, M: Memory> Volume<D, M> {
             .take(self.state.log.count as usize);
         self.changed = entries.map(|entry| entry.sector).zip(0..).collect();
         self.folders = folder::Indexes::default();
+        self.recent.clear();
     }
 }

@@ -1,7 +1,7 @@
 //! The log, by which blocks reach the disk all together or not at all.
 //!
-//! It is a hidden file in one piece. Its first sector is the [`Record`] of the last checkpoint that
-//! was finished. Then comes the latest transaction: its record, its entries and its blocks.
+//! It is a hidden file in one piece. Its first sector is the [`Record`] of a checkpoint that was
+//! finished. Then comes the latest transaction: its record, its entries and its blocks.
 
 use alloc::vec::Vec;
 
@@ -83,6 +83,9 @@ pub struct Log {
     is_sealed: u32,
     /// While the log is being created: the sectors by which it is found.
     anchors: [u32; 2],
+    /// Not zero if the log's first sector is older than the last checkpoint.
+    pub is_unretired: u32,
+    unused: u32,
 }
 
 pub fn hash(sector: u32, block: &Block) -> u64 {
@@ -174,17 +177,32 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         self.write_homes()?;
         // The log may be reused only when nothing depends on it.
         self.disk.flush()?;
-        Record { count: 0, ..record }.write_to(&mut self.disk.buffer()[..SECTOR_SIZE]);
-        self.store(log.start, 1, 0)?;
 
         for (sector, index) in core::mem::take(&mut self.changed) {
             self.cache.update(sector, &self.state.blocks[index]);
         }
         *self.state.change(|state| &mut state.log) = Log {
             start: log.start,
+            is_unretired: 1,
             ..Log::new_zeroed()
         };
         self.release_freed();
+        // The next transaction may be torn, and then only the first sector would list them.
+        match record.orphans[0] {
+            0 => Ok(()),
+            _ => self.retire(),
+        }
+    }
+
+    /// Notes in the log's first sector that the latest transaction need not be replayed. To replay
+    /// it would do no harm, so `fsync` does not wait for this.
+    pub(crate) fn retire(&mut self) -> Result {
+        let (log, record) = (self.state.log, self.state.record);
+        if log.is_unretired != 0 && log.is_sealed == 0 {
+            Record { count: 0, ..record }.write_to(&mut self.disk.buffer()[..SECTOR_SIZE]);
+            self.store(log.start, 1, 0)?;
+            self.state.change(|state| &mut state.log).is_unretired = 0;
+        }
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 use hadris_fat_raw::{ATTR_DIRECTORY, ATTR_READ_ONLY, ENTRY_SIZE, ShortEntry};
 
 use crate::folder::{FolderId, Found};
+use crate::recent::Lead;
 use crate::time::Stamp;
 use crate::{Disk, Error, Memory, Metadata, Result, Volume, log};
 
@@ -169,9 +170,41 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         }
     }
 
-    #[inline]
-    fn existing(&mut self, path: &str) -> Result<Found> {
-        self.lookup(path, None)?.found.ok_or(Error::NotFound)
+    #[inline(always)]
+    pub(crate) fn existing(&mut self, path: &str) -> Result<Found> {
+        let Lead {
+            folder,
+            span,
+            place,
+        } = match self.recent.get(path) {
+            Some(lead) => lead,
+            None => self.follow_path(path)?,
+        };
+        let entry = self.entry_at(place)?;
+        Ok(Found {
+            folder,
+            span,
+            place,
+            entry,
+        })
+    }
+
+    #[cold]
+    fn follow_path(&mut self, path: &str) -> Result<Lead> {
+        let found = self.lookup(path, None)?.found.ok_or(Error::NotFound)?;
+        let Found {
+            folder,
+            span,
+            place,
+            ..
+        } = found;
+        let lead = Lead {
+            folder,
+            span,
+            place,
+        };
+        self.recent.insert(path, lead);
+        Ok(lead)
     }
 
     /// Follows a path that is not the root's, and does not lead through `forbidden`.

@@ -8,7 +8,7 @@ mod compare;
 pub mod conform;
 mod debugging;
 mod desktop;
-mod disk;
+pub mod disk;
 mod hardware;
 mod image;
 mod install;

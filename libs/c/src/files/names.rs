@@ -25,7 +25,7 @@ fn has_disk() -> bool {
 /// disk has such a folder too.
 #[inline]
 fn on_disk(path: &[u8]) -> Result<&str> {
-    let path = str::from_utf8(path).or(Err(Errno::Invalid))?;
+    let path = raw::as_text(path).ok_or(Errno::Invalid)?;
     let rest = path.strip_prefix("./").unwrap_or(path).strip_prefix("data");
     let is_alias = |rest: &&str| {
         (rest.is_empty() || rest.starts_with('/'))

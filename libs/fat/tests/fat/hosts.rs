@@ -33,8 +33,10 @@ fn copy_in(disk: &tempfile::NamedTempFile, drive: &str, name: &str, bytes: &[u8]
 fn trade_files(image: &Image, drive: &str) -> Image {
     let (theirs, ours, disk) = (pattern(70_001, 1), pattern(150_003, 2), save(image));
     copy_in(&disk, drive, "From the host, naïvely.txt", &theirs);
+    copy_in(&disk, drive, "größe.txt", b"");
     let (mut volume, platter) = load(&disk).mount();
     let tree = tree_of(&mut volume);
+    assert!(tree.contains_key("/größe.txt"));
     assert!(tree["/From the host, naïvely.txt"].as_deref() == Some(&theirs));
     volume.set_time(1_798_000_000);
     volume.make_folder("/Папка").unwrap();

@@ -31,11 +31,11 @@ pub use pome_abi::storage::{Metadata, Mode, Space};
 pub use protocol::Error;
 use protocol::{AFTER_PATH, END, Listed, connect};
 
-/// What the C library is built on.
+/// What the C library, the shell and the server are built on.
 #[doc(hidden)]
 pub mod raw {
     pub use super::data::is_absence;
-    pub use super::path::{Absolute, enter, follow};
+    pub use super::path::{Absolute, as_text, enter, follow};
 }
 
 type Result<T = ()> = core::result::Result<T, Error>;

@@ -70,3 +70,13 @@ pub fn enter(path: &[u8]) -> Result {
         .then_some(())
         .ok_or(Error::NameTooLong)
 }
+
+/// `path` as text, if it is UTF-8. Most are ASCII, which is much quicker to check.
+#[inline]
+pub fn as_text(path: &[u8]) -> Option<&str> {
+    match path.is_ascii() {
+        // SAFETY: ASCII is UTF-8.
+        true => Some(unsafe { str::from_utf8_unchecked(path) }),
+        false => str::from_utf8(path).ok(),
+    }
+}

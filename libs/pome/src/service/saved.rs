@@ -13,6 +13,8 @@ use super::{journal, server};
 const CAPACITY: usize = 256;
 /// A change is not noted again if it is among this many of the latest.
 const RECENT: usize = 6;
+/// A part of this many bytes is sooner copied twice than looked for.
+const SMALL: usize = 64;
 
 /// The parts of the state that differ from its backup: each one's first word, and in the high half
 /// its length. A successor copies the whole state, so it has no need of this list.
@@ -47,7 +49,10 @@ impl<State> Saved<State> {
         let size = size_of::<State>() as u64;
         assert!(start < size, "that is no part of the saved state");
         let words = (start + size_of::<Part>() as u64).div_ceil(8) - start / 8;
-        note((start / 8) | words << 32, size);
+        let change = (start / 8) | words << 32;
+        if size_of::<Part>() <= SMALL || !is_recent(change) {
+            note(change, size);
+        }
         part
     }
 
@@ -69,15 +74,17 @@ impl<State> Saved<State> {
 }
 
 #[inline]
+fn is_recent(change: u64) -> bool {
+    let mut recent = CHANGES[..COUNT.load(Relaxed)].iter().rev().take(RECENT);
+    recent.any(|earlier| earlier.load(Relaxed) == change)
+}
+
+/// When the list is full, the whole state of `size` bytes takes the place of all its parts.
+#[inline(always)]
 fn note(change: u64, size: u64) {
-    let count = COUNT.load(Relaxed);
-    let mut recent = CHANGES[..count].iter().rev().take(RECENT);
-    if recent.any(|earlier| earlier.load(Relaxed) == change) {
-        return;
-    }
-    let (index, change) = match count {
-        CAPACITY => (0, size.div_ceil(8) << 32),
-        _ => (count, change),
+    let (index, change) = match COUNT.load(Relaxed) {
+        CAPACITY.. => (0, size.div_ceil(8) << 32),
+        count => (count, change),
     };
     CHANGES[index].store(change, Relaxed);
     COUNT.store(index + 1, Relaxed);

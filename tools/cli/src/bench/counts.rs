@@ -12,9 +12,10 @@ use super::debugger::{self, Debugger, Leg};
 pub use super::key_press::key_press;
 
 /// The folders of the programs that the benchmarks need beside those of `system.toml`.
-pub const PROGRAMS: [&str; 2] = [
+pub const PROGRAMS: [&str; 3] = [
     "tests/programs/bench/rust-client",
     "tests/programs/bench/c-client",
+    "tests/programs/bench/filebench",
 ];
 
 const ROUNDS: u32 = 50_000;

@@ -61,6 +61,7 @@ impl Scratch {
         let mut cargo = process::cargo();
         cargo.args(line.split(' ')).current_dir(self.checkout());
         cargo.env_remove("CARGO_TARGET_DIR");
+        cargo.env("XDG_DATA_HOME", self.0.path().join("data"));
         cargo
     }
 
@@ -68,6 +69,7 @@ impl Scratch {
         let mut pome = Command::new(self.checkout().join("target/release/pome"));
         pome.args(line.split(' ')).current_dir(self.0.path());
         pome.env("XDG_CACHE_HOME", self.0.path().join("cache"));
+        pome.env("XDG_DATA_HOME", self.0.path().join("data"));
         pome
     }
 

@@ -7,6 +7,7 @@ pub mod counts;
 mod debugger;
 pub mod edits;
 mod figure;
+pub mod files;
 mod key_press;
 pub mod timings;
 

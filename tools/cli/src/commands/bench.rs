@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::bench::edits::Scratch;
-use crate::bench::{Figure, counts, timings};
+use crate::bench::{Figure, counts, files, timings};
 use anyhow::Result;
 use clap::ValueEnum;
 use pome_build::process::run;
@@ -26,6 +26,8 @@ enum Group {
     Ipc,
     /// Instructions at the idle prompt and in a game
     System,
+    /// Instructions for files
+    Files,
     /// Wall time of a call and of booting, and a game's share of the CPU
     Time,
     /// From saving a file to running it (6 minutes)
@@ -42,7 +44,8 @@ fn build_with_programs(workspace: &Workspace) -> Result<PathBuf> {
     let kit = Kit::Source(workspace.clone());
     let folders = counts::PROGRAMS.map(|folder| Folder::open(&workspace.root().join(folder)));
     let folders = folders.into_iter().collect::<Result<_>>()?;
-    Plan::new(&kit, &kit.system_file(), folders, &[])?.write_image()
+    let plan = Plan::new(&kit, &kit.system_file(), folders, &[])?;
+    plan.for_trial("files", "fat")?.write_image()
 }
 
 pub fn execute(arguments: Arguments, workspace: &Workspace) -> Result<ExitCode> {
@@ -88,6 +91,11 @@ pub fn execute(arguments: Arguments, workspace: &Workspace) -> Result<ExitCode> 
                 show(counts::idle(machine))?;
                 show(counts::snake(machine))?;
                 show(counts::full_frame(with_programs))?;
+            }
+            Group::Files => {
+                show(files::costs(with_programs, 1))?;
+                show(files::costs(with_programs, 10))?;
+                show(files::crowding(with_programs))?;
             }
             Group::Time => {
                 show(timings::round_trip(machine))?;

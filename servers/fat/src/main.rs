@@ -71,7 +71,7 @@ fn text(bytes: &[u8], length: u32) -> Result<&str> {
     let path = bytes[..MAX_PATH]
         .get(..length as usize)
         .ok_or(Error::NameTooLong)?;
-    str::from_utf8(path).or(Err(Error::BadName))
+    pome::files::raw::as_text(path).ok_or(Error::BadName)
 }
 
 #[inline]
@@ -219,7 +219,9 @@ impl protocol::Server for Files {
     }
 
     fn sync(&mut self, _: ClientId) -> Result {
-        Ok(self.volume.sync()?)
+        let outcome = self.volume.sync();
+        self.write_back_after(DELAY);
+        Ok(outcome?)
     }
 
     fn shut_down(&mut self, _: ClientId) -> Result {
@@ -233,7 +235,7 @@ impl protocol::Server for Files {
 
     /// The alarm has rung.
     fn interrupted(&mut self) {
-        let failure = self.volume.sync().err();
+        let failure = self.volume.write_back().err();
         if let Some(error) = failure.filter(|_| failure != self.last_failure) {
             log::error!("cannot write to the disk, and will keep trying: {error}");
         }
