@@ -282,11 +282,11 @@ fn the_shell_shows_how_a_program_ended() -> Result<()> {
 }
 
 #[test]
-fn memory_runs_out_gracefully_and_written_files_end_with_the_program() -> Result<()> {
+fn memory_runs_out_gracefully_and_written_files_outlast_the_program() -> Result<()> {
     let mut pome = drive().date("2031-03-04T12:00:30").boot()?;
     assert_eq!(pome.run("drive date")?, "2031-03-04 12");
-    for _ in 0..2 {
-        let expected = "hello\n".repeat(4) + "changed\nfopen: Too many open files";
+    for contents in ["hello\n", "changed\n"] {
+        let expected = contents.repeat(4) + "changed\nfopen: Too many open files";
         assert_eq!(pome.run("drive paths")?, expected);
     }
     let free = pome.run("free")?;

@@ -209,7 +209,8 @@ fn a_bad_disk_gives_a_clear_error_and_is_left_as_it_was() -> Result<()> {
             pome.run("scribe write 1")?,
             format!("error: the disk {error}")
         );
-        assert_eq!(rounds(&pome.run("scribe check")?), 5);
+        // The journal's next record may be waiting in memory.
+        assert!((5..=6).contains(&rounds(&pome.run("scribe check")?)));
         power_off(pome)?;
         assert!(fs::read(&path)? == before);
     }

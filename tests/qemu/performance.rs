@@ -2,7 +2,7 @@
 //! that the manual gives.
 
 use anyhow::Result;
-use pome_cli::bench::{Figure, counts};
+use pome_cli::bench::{Figure, counts, files};
 use pome_tests::{Options, machine_with_apps, shipped_machine};
 
 const MANUAL: &str = include_str!("../../docs/performance.md");
@@ -55,6 +55,12 @@ fn a_round_trip_costs_the_same_among_200_tasks() -> Result<()> {
 #[test]
 fn a_key_reaches_the_driver_and_the_app_in_few_instructions() -> Result<()> {
     guard(&counts::key_press(&shipped_machine())?);
+    Ok(())
+}
+
+#[test]
+fn cached_files_cost_what_the_manual_says() -> Result<()> {
+    guard(&files::cached_costs(&with_programs())?);
     Ok(())
 }
 

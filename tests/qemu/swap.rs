@@ -109,7 +109,8 @@ fn a_swap_that_makes_no_sense_changes_nothing() -> Result {
         let expected = format!("error: '{driver}' is no sound driver; there are: pcspk, sb16");
         assert!(error.starts_with(&expected), "{error}");
     }
-    assert!(pome.run("swap smell sb16")?.ends_with(&ROLES.join(", ")));
+    let roles = ROLES.join(", ") + ", disk, files";
+    assert!(pome.run("swap smell sb16")?.ends_with(&roles));
     let names = |table: String| {
         Vec::from_iter(
             table

@@ -156,6 +156,7 @@ impl Fuzzer {
             | Operation::trace
             | Operation::reset
             | Operation::release_client
+            | Operation::grow_pool
             | Operation::power_off
             | Operation::reboot => expect(!succeeded, || format!("init allowed {operation:?}")),
             _ => {}

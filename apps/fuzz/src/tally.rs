@@ -11,7 +11,7 @@ use pome_protocols::{clock, display, keyboard, mirror, serial, sound, system};
 /// A row for each role, and then the kernel's.
 const ROWS: usize = Role::ALL.len() + 1;
 /// A column for each number that means something, and then one for all others.
-const COLUMNS: usize = 32;
+const COLUMNS: usize = 40;
 const PREFIX: &str = "tally";
 
 #[derive(Clone, Copy, Default)]
@@ -20,8 +20,13 @@ struct Count {
     succeeded: u64,
 }
 
-#[derive(Default)]
 pub struct Tally([[Count; COLUMNS]; ROWS]);
+
+impl Default for Tally {
+    fn default() -> Self {
+        Self([[Count::default(); _]; _])
+    }
+}
 
 fn names(kinds: &[impl Debug]) -> Vec<String> {
     kinds.iter().map(|kind| format!("{kind:?}")).collect()

@@ -73,8 +73,9 @@ impl<D: Disk, M: Memory> Volume<D, M> {
     }
 
     pub fn make_folder(&mut self, path: &str) -> Result {
-        if self.metadata(path).is_ok() {
-            return Err(Error::Exists);
+        match self.metadata(path) {
+            Err(Error::NotFound) => {}
+            found => return found.and(Err(Error::Exists)),
         }
         self.modify(|volume| {
             let Lookup { folder, name, .. } = volume.lookup(path, None)?;

@@ -51,7 +51,9 @@ fn call(
         return Err(Error::OutOfRange);
     }
     let mut service = *service;
-    service.waits = waits;
+    if !waits {
+        service = service.without_waiting();
+    }
     // A built-in role takes the label as it is.
     let reply = match service.slot.0 < Slot::SERVICES.start {
         true => sys::call(service.slot, message.get())?,

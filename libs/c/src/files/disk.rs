@@ -66,6 +66,13 @@ impl DiskFile {
         if self.is_unsent { self.empty() } else { Ok(()) }
     }
 
+    pub fn try_to_send(&mut self) {
+        if self.is_unsent && self.file.write(&self.buffer).is_ok() {
+            self.buffer.clear();
+            self.is_unsent = false;
+        }
+    }
+
     /// Reads ahead, unless some of that is left.
     #[inline]
     pub fn fill(&mut self) -> Result {

@@ -51,6 +51,8 @@ impl File {
 struct Files {
     open: [Option<Open>; FOPEN_MAX],
     on_disk: [Option<DiskFile>; FOPEN_MAX],
+    /// Whether any of those may have something in its buffer that is yet to be written.
+    has_unsent: bool,
     store: Store,
     /// What was typed for standard input.
     line: console::Line,
@@ -73,6 +75,7 @@ impl Files {
         Self {
             open,
             on_disk: [const { None }; _],
+            has_unsent: false,
             store: Store::new(),
             line: console::Line::new(),
         }
@@ -85,6 +88,10 @@ impl Files {
 
     /// With no `path`, makes a file that has no name.
     fn open_as(&mut self, file: File, path: Option<&[u8]>, mode: Mode) -> Result<File> {
+        // A program that opens a file again finds what it has written, even without `fflush`.
+        if self.has_unsent {
+            self.send_all();
+        }
         let slot = self.open.get_mut(file.descriptor()).ok_or(Errno::BadFile)?;
         let target = match self.store.open_anywhere(path, mode)? {
             Opened::Stored(node) => Target::Stored(node),
@@ -97,6 +104,15 @@ impl Files {
         };
         *slot = Some(Open::new(target, mode));
         Ok(file)
+    }
+
+    /// What cannot be sent stays, so that its own file reports the error.
+    fn send_all(&mut self) {
+        self.on_disk
+            .iter_mut()
+            .flatten()
+            .for_each(DiskFile::try_to_send);
+        self.has_unsent = false;
     }
 
     /// Makes `copy` another descriptor for `file`.
@@ -154,6 +170,7 @@ pub fn with<T>(file: File, action: impl FnOnce(&mut Stream) -> Result<T>) -> Res
     let Files {
         open,
         on_disk,
+        has_unsent,
         store,
         line,
     } = &mut *FILES.lock();
@@ -171,6 +188,7 @@ pub fn with<T>(file: File, action: impl FnOnce(&mut Stream) -> Result<T>) -> Res
         store,
         line,
         disk,
+        has_unsent,
     });
     if let Target::Terminal { is_buffered } = target
         && (!is_buffered || console::has_whole_line())

@@ -26,22 +26,21 @@ fn has_disk() -> bool {
 #[inline]
 fn on_disk(path: &[u8]) -> Result<&str> {
     let path = raw::as_text(path).ok_or(Errno::Invalid)?;
-    let rest = path.strip_prefix("./").unwrap_or(path).strip_prefix("data");
-    let is_alias = |rest: &&str| {
-        (rest.is_empty() || rest.starts_with('/'))
-            && files::list().next().is_some()
-            && files::metadata("data").is_err()
+    let Some(rest) = path.trim_start_matches(['.', '/']).strip_prefix("data") else {
+        return Ok(path);
     };
-    Ok(
-        match rest
-            .filter(is_alias)
-            .map(|rest| rest.trim_start_matches('/'))
-        {
-            Some("") => ".",
-            Some(rest) => rest,
-            None => path,
-        },
-    )
+    let folder = &path[..path.len() - rest.len()];
+    let is_alias = ["data", "./data", "/data"].contains(&folder)
+        && (rest.is_empty() || rest.starts_with('/'))
+        && files::list().next().is_some()
+        && files::metadata(folder).is_err();
+    Ok(match (folder, rest.trim_start_matches('/')) {
+        _ if !is_alias => path,
+        ("/data", "") => "/",
+        ("/data", _) => rest,
+        (_, "") => ".",
+        (_, inside) => inside,
+    })
 }
 
 /// `None` if the disk has no such name.
@@ -82,10 +81,10 @@ impl Store {
     /// Puts a data file on the disk, unless that has the name already.
     fn copy_to_disk(&mut self, path: &[u8], is_emptied: bool) -> Result {
         let name = on_disk(path)?;
-        if files::list().next().is_some()
-            && let Ok(Entry::File(node)) = self.find(path)
-            && found(files::metadata(name))?.is_none()
-        {
+        if files::list().next().is_none() || found(files::metadata(name))?.is_some() {
+            return Ok(());
+        }
+        if let (_, Some(Entry::File(node))) = self.resolve(path)? {
             let bytes = if is_emptied { &[] } else { self.bytes(node) };
             making(name, || files::save(name, bytes))?;
         }

@@ -54,6 +54,7 @@ pub struct Stream<'files> {
     pub(super) store: &'files mut Store,
     pub(super) line: &'files mut console::Line,
     pub(super) disk: Option<&'files mut DiskFile>,
+    pub(super) has_unsent: &'files mut bool,
 }
 
 impl Stream<'_> {
@@ -200,6 +201,7 @@ impl Stream<'_> {
         if self.open.pushed > 0 {
             self.unbuffered()?;
         }
+        *self.has_unsent = true;
         self.disk.as_mut().map_or(Ok(()), |disk| disk.write(bytes))
     }
 

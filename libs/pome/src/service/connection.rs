@@ -26,14 +26,16 @@ const NOT_YET: u64 = FAILED | Error::NotYet as u64;
 /// Of what this task shares with the service in each slot.
 static BUFFER_SIZES: [AtomicU32; Slot::COUNT] = [const { AtomicU32::new(0) }; _];
 
-/// The right to call one service.
+/// Whether a call sleeps and asks again when the server says "not yet".
+const WAITS: u8 = 1 << 0;
+/// Whether a server's calls go by way of its [`journal`].
+const KEEPS_JOURNAL: u8 = 1 << 1;
+
+/// The right to call one service. It has two fields, so that it is passed in registers.
 #[derive(Clone, Copy, Debug)]
 pub struct Connection {
     pub slot: Slot,
-    /// Whether a call sleeps and asks again when the server says "not yet".
-    pub waits: bool,
-    /// Whether a server's calls go by way of its [`journal`].
-    pub is_journaled: bool,
+    flags: u8,
 }
 
 impl Connection {
@@ -42,11 +44,19 @@ impl Connection {
         let connected = system::CLIENT.connect()?;
         let slot = Slot(connected.slot.into());
         BUFFER_SIZES[slot.0 as usize].store(connected.buffer_size, Relaxed);
-        Ok(Self {
-            slot,
-            waits: true,
-            is_journaled: true,
-        })
+        let flags = WAITS | KEEPS_JOURNAL;
+        Ok(Self { slot, flags })
+    }
+
+    #[inline(always)]
+    pub fn without_waiting(mut self) -> Self {
+        self.flags &= !WAITS;
+        self
+    }
+
+    pub fn repeatable(mut self) -> Self {
+        self.flags &= !KEEPS_JOURNAL;
+        self
     }
 
     pub fn buffer(self) -> Buffer {
@@ -65,7 +75,7 @@ impl Connection {
     #[inline(always)]
     pub fn call(self, request: impl Fn() -> Message) -> Message {
         static SEQUENCE: AtomicU64 = AtomicU64::new(0);
-        if journal::is_open() && self.is_journaled {
+        if journal::is_open() && self.flags & KEEPS_JOURNAL != 0 {
             core::hint::cold_path();
             return journal::call(self, request().word_by_word()).word_by_word();
         }
@@ -86,7 +96,7 @@ impl Connection {
 
     #[inline(always)]
     pub(super) fn must_ask_again(self, reply: &Message) -> bool {
-        reply.label == NOT_YET && self.waits
+        reply.label == NOT_YET && self.flags & WAITS != 0
     }
 
     /// Sleeps until the server wakes this task. So does `init`, when the server is replaced.

@@ -167,16 +167,14 @@ macro_rules! protocol {
             }
 
             /// The same client, whose calls return [`Error::NOT_YET`] where they would sleep.
-            pub fn without_waiting(mut self) -> Self {
-                self.0.waits = false;
-                self
+            pub fn without_waiting(self) -> Self {
+                Self(self.0.without_waiting())
             }
 
             /// The same client, for a server whose calls do no harm if they are made twice. Its
             /// successor makes them anew, so they can share one part of the buffer.
-            pub fn repeatable(mut self) -> Self {
-                self.0.is_journaled = false;
-                self
+            pub fn repeatable(self) -> Self {
+                Self(self.0.repeatable())
             }
 
             $(

@@ -8,7 +8,9 @@ use super::Figure;
 use crate::disk;
 
 /// The work, the name in the table, the two amounts, and the target.
-const ROWS: [(&str, &str, [u32; 2], u32); 5] = [
+type Row = (&'static str, &'static str, [u32; 2], u32);
+
+const ROWS: [Row; 5] = [
     (
         "save",
         "Truncate, write 4 KiB, fsync and close",
@@ -33,7 +35,7 @@ fn boot(options: &Options) -> Result<(Machine, TempDir)> {
     // The machine must idle in real time, since it waits for the host's disk.
     let options = options.clone().disk(path).arguments(["-icount", "shift=0"]);
     let mut machine = options.boot()?;
-    machine.run("mkdir first")?;
+    machine.run("filebench save 1")?;
     Ok((machine, folder))
 }
 
@@ -53,8 +55,17 @@ fn cost(machine: &mut Machine, command: &str, amounts: [u32; 2], before: &[&str]
 
 /// The rows of `filebench`, with `scale` times the usual amounts.
 pub fn costs(options: &Options, scale: u32) -> Result<Vec<Figure>> {
+    measure(options, &ROWS, scale)
+}
+
+/// Those rows that do not wait for the host's disk, and so come out the same each time.
+pub fn cached_costs(options: &Options) -> Result<Vec<Figure>> {
+    measure(options, &ROWS[1..3], 1)
+}
+
+fn measure(options: &Options, rows: &[Row], scale: u32) -> Result<Vec<Figure>> {
     let (mut machine, _disk) = boot(options)?;
-    let measure = |(work, title, amounts, target): (_, &str, [u32; 2], u32)| {
+    let measure = |&(work, title, amounts, target): &Row| {
         // Each run starts with no large file to remove, or with nothing in the cache.
         let before: &[&str] = match work {
             "write" => &["filebench write 0"],
@@ -70,7 +81,7 @@ pub fn costs(options: &Options, scale: u32) -> Result<Vec<Figure>> {
         };
         Ok(Figure::new(title, cost, "instructions").at_most(target))
     };
-    ROWS.into_iter().map(measure).collect()
+    rows.iter().map(measure).collect()
 }
 
 /// What it costs to make, read, list and remove one more file, in a small folder and in a large one.
