@@ -90,7 +90,8 @@ pub fn mv(words: &[&str]) -> Outcome {
     let (_, [sources @ .., target]) = options(words, "--", 2, "mv FROM... TO")? else {
         return Ok(());
     };
-    if sources.len() > 1 && !is_folder(target) {
+    let needs_folder = sources.len() > 1 || target.ends_with('/') && !is_folder(sources[0]);
+    if needs_folder && !is_folder(target) {
         return Err(about(target)(Error::NotFolder));
     }
     for source in sources {

@@ -30,7 +30,8 @@ fn main() -> Result {
     else {
         return Err(utilities::usage("cp [-r] FROM... TO"));
     };
-    if sources.len() > 1 && !is_folder(target) {
+    if (sources.len() > 1 || target.ends_with('/') && !is_folder(sources[0])) && !is_folder(target)
+    {
         return Err(about(target)(Error::NotFolder));
     }
     for source in sources {
@@ -78,14 +79,9 @@ fn copy(source: &str, target: &str) -> Result {
         }
         return Ok(());
     }
-    let (mut from, draft) = (
-        File::open(source).map_err(about(source))?,
-        format!("{target}.new~"),
-    );
-    let (mut to, mut bytes) = (
-        File::create(&draft).map_err(about(target))?,
-        vec![0; 64 << 10],
-    );
+    let mut from = File::open(source).map_err(about(source))?;
+    let (draft, mut to) = files::raw::draft_of(target).map_err(about(target))?;
+    let mut bytes = vec![0; 64 << 10];
     let mut pour = || loop {
         match from.read(&mut bytes).map_err(about(source))? {
             0 => return files::rename(&draft, target).map_err(about(target)),

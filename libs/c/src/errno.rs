@@ -69,6 +69,7 @@ impl From<pome::files::Error> for Errno {
             Error::Full | Error::FolderFull | Error::NoLog => Self::NoSpace,
             Error::ReadOnly | Error::NewerLog | Error::ShutDown => Self::ReadOnly,
             Error::NoDisk | Error::Unrecognised => Self::NoDevice,
+            Error::Pome(pome::Error::OutOfMemory) => Self::NoMemory,
             Error::Io | Error::Damaged | Error::Pome(_) => Self::Io,
         }
     }

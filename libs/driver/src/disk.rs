@@ -74,11 +74,14 @@ impl<D: Disk> Role<D> {
         Ok(xxh64(&first[0], self.disk.sectors()) | 1)
     }
 
-    #[inline]
-    fn id(&mut self) -> Result<u64, Error> {
+    /// Takes the disk into use, and returns its id. With `expected`, only if it has that id.
+    #[cold]
+    fn take_up(&mut self, expected: Option<u64>) -> Result<u64, Error> {
         if self.in_use.disk == 0 {
             let (disk, driver) = (self.identify()?, own_name());
-            *self.in_use.change(|in_use| in_use) = InUse { disk, driver };
+            if expected.is_none_or(|expected| expected == disk) {
+                *self.in_use.change(|in_use| in_use) = InUse { disk, driver };
+            }
         }
         Ok(self.in_use.disk)
     }
@@ -86,7 +89,10 @@ impl<D: Disk> Role<D> {
     #[inline]
     fn check(&mut self, disk: u64, first: u64, count: u32) -> Result<(), Error> {
         match first.checked_add(count.into()) {
-            _ if disk != self.id()? => Err(Error::OtherDisk),
+            _ if disk == 0 => Err(Error::OtherDisk),
+            _ if disk != self.in_use.disk && disk != self.take_up(Some(disk))? => {
+                Err(Error::OtherDisk)
+            }
             Some(end) if end <= self.disk.sectors() => Ok(()),
             _ => Err(Error::PastEnd),
         }
@@ -113,7 +119,7 @@ fn with_sectors(
 impl<D: Disk> Server for Role<D> {
     fn open(&mut self, _: ClientId) -> Result<Medium, Error> {
         Ok(Medium {
-            id: self.id()?,
+            id: self.take_up(None)?,
             sectors: self.disk.sectors(),
             is_read_only: self.disk.is_read_only().into(),
             is_volatile: D::IS_VOLATILE.into(),

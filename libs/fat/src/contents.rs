@@ -95,7 +95,8 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         let size = self.state.nodes[node].size;
         // This many of the bytes go to sectors that are in use.
         let in_use = (size as usize).next_multiple_of(SECTOR_SIZE) - offset as usize;
-        let is_direct = bytes.len() >= in_use + LEAST_DIRECT;
+        // A RAM disk can run out of memory, which must fail this request and not a checkpoint.
+        let is_direct = bytes.len() >= in_use + LEAST_DIRECT || self.state.layout.is_volatile != 0;
         self.each_extent(node, offset, bytes.len(), true, |volume, position, part| {
             let (old, new) =
                 bytes[part.clone()].split_at(in_use.clamp(part.start, part.end) - part.start);

@@ -128,6 +128,9 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         if self.changed.is_empty() {
             return Ok(());
         }
+        if self.state.log.start == 0 {
+            return Err(Error::NoLog);
+        }
         if self.state.log.is_sealed == 0 {
             self.attempt(Self::seal)?;
         }
@@ -258,7 +261,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         }
         let layout = self.state.layout;
         let first = self.allocate_run(SIZE.div_ceil(1 << layout.cluster_shift))?;
-        let last_of_root = self.root_clusters().last().copied();
+        let last_of_root = self.root_clusters()?.last().copied();
         let mut entry = self.new_entry(ATTR_HIDDEN | ATTR_SYSTEM, first);
         entry.set_size(SIZE);
         let place = self.add_entry(FolderId::ROOT, NAME, entry)?;
@@ -307,8 +310,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
 
         let count = SIZE.div_ceil(1 << self.state.layout.cluster_shift);
         if self
-            .chain(first, count)
-            .0
+            .chain_so_far(first, count)?
             .into_iter()
             .eq(first..first + count)
         {
@@ -360,7 +362,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
                 && first >= 2
                 && end <= layout.max_cluster
         };
-        for sector in self.root_sectors() {
+        for sector in self.root_sectors()? {
             for slot in self.block(sector)?.as_chunks().0 {
                 match Slot::parse(slot) {
                     Slot::End => return Ok(None),
@@ -374,25 +376,32 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         Ok(None)
     }
 
-    /// Those of FAT32's root, as far as they can be followed.
-    fn root_clusters(&mut self) -> Vec<u32> {
-        let layout = self.state.layout;
-        self.chain(layout.root_cluster, layout.max_folder_clusters())
-            .0
+    /// A chain up to any damage in it.
+    fn chain_so_far(&mut self, first: u32, limit: u32) -> Result<Vec<u32>> {
+        match self.chain(first, limit) {
+            (clusters, Ok(()) | Err(Error::Damaged)) => Ok(clusters),
+            (_, Err(error)) => Err(error),
+        }
     }
 
-    fn root_sectors(&mut self) -> Vec<u32> {
+    /// Those of FAT32's root.
+    fn root_clusters(&mut self) -> Result<Vec<u32>> {
         let layout = self.state.layout;
-        let clusters = self.root_clusters().into_iter();
+        self.chain_so_far(layout.root_cluster, layout.max_folder_clusters())
+    }
+
+    fn root_sectors(&mut self) -> Result<Vec<u32>> {
+        let layout = self.state.layout;
+        let clusters = self.root_clusters()?.into_iter();
         let fixed = layout.root_start..layout.root_start + layout.root_sectors;
-        fixed
+        Ok(fixed
             .chain(clusters.flat_map(|cluster| layout.sectors_of(cluster)))
-            .collect()
+            .collect())
     }
 
     fn root_sum(&mut self) -> Result<u64> {
         let mut sum = 0_u64;
-        for sector in self.root_sectors() {
+        for sector in self.root_sectors()? {
             sum = sum.wrapping_add(hash(sector, self.block(sector)?));
         }
         Ok(sum)

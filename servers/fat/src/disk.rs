@@ -21,6 +21,9 @@ impl Disk {
         if client.buffer().size() < BUFFER_SIZE {
             return Err("the disk role needs buffer_kib = 128");
         }
+        // The driver may still be filling the buffer for the last server. Any call waits for that,
+        // even one that names no disk.
+        _ = client.flush(0);
         // Reading or writing a sector twice does no harm, so a successor simply does it again.
         Ok(Self {
             client: client.repeatable(),

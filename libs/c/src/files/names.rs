@@ -18,11 +18,11 @@ pub enum Opened {
 
 #[inline]
 fn has_disk() -> bool {
-    protocol::connect().is_ok()
+    !protocol::connect().is_err_and(raw::is_absence)
 }
 
 /// The program's `data/` is laid under its current folder, so that prefix is dropped, unless the
-/// disk has such a folder too.
+/// disk has the path with it.
 #[inline]
 fn on_disk(path: &[u8]) -> Result<&str> {
     let path = raw::as_text(path).ok_or(Errno::Invalid)?;
@@ -33,7 +33,7 @@ fn on_disk(path: &[u8]) -> Result<&str> {
     let is_alias = ["data", "./data", "/data"].contains(&folder)
         && (rest.is_empty() || rest.starts_with('/'))
         && files::list().next().is_some()
-        && files::metadata(folder).is_err();
+        && files::metadata(path).is_err();
     Ok(match (folder, rest.trim_start_matches('/')) {
         _ if !is_alias => path,
         ("/data", "") => "/",
@@ -50,6 +50,15 @@ fn found<T>(outcome: core::result::Result<T, Error>) -> Result<Option<T>> {
         Err(error) if raw::is_absence(error) => Ok(None),
         outcome => Ok(Some(outcome?)),
     }
+}
+
+/// Whether `error` is no reason to miss a data file.
+fn is_in_the_way(error: Error) -> bool {
+    use pome::Error::{Busy, OutOfMemory};
+    matches!(
+        error,
+        Error::NotFolder | Error::IsFolder | Error::Pome(Busy | OutOfMemory)
+    )
 }
 
 /// Makes the folders on the way to `path`, the current one included.
@@ -96,7 +105,15 @@ impl Store {
         let file = match path {
             _ if !has_disk() => None,
             None => Some(File::temporary()?),
-            Some(path) if mode == Mode::READ => found(File::with_mode(on_disk(path)?, mode))?,
+            Some(path) if mode == Mode::READ => match File::with_mode(on_disk(path)?, mode) {
+                Err(error) if is_in_the_way(error) && self.find(path).is_ok() => None,
+                opened => found(opened)?,
+            },
+            Some(path)
+                if mode.contains(Mode::CREATE | Mode::EXCLUSIVE) && self.find(path).is_ok() =>
+            {
+                return Err(Errno::Exists);
+            }
             Some(path) => {
                 self.copy_to_disk(path, mode.contains(Mode::TRUNCATE))?;
                 let name = on_disk(path)?;
@@ -148,8 +165,9 @@ impl Store {
         if !self.describe(path)?.is_folder() {
             return Err(Errno::NotFolder);
         }
+        let current = self.folder(path).unwrap_or_default();
         raw::enter(on_disk(path)?.as_bytes())?;
-        self.current = self.folder(path).unwrap_or_default();
+        self.current = current;
         Ok(())
     }
 

@@ -4,6 +4,7 @@
 //! A file's name is its whole path. A folder exists if it was made, or if something is in it.
 
 use alloc::borrow::Cow;
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use pome::files::Mode;
@@ -48,6 +49,8 @@ pub enum Entry {
 pub struct Store {
     nodes: Vec<Node>,
     has_data: bool,
+    /// The folder that the program started in, which stands for this store's root.
+    home: String,
     /// Where a relative path starts.
     pub current: Name,
 }
@@ -71,6 +74,7 @@ impl Store {
         Self {
             nodes: Vec::new(),
             has_data: false,
+            home: String::new(),
             current: Name::new(),
         }
     }
@@ -86,7 +90,7 @@ impl Store {
                     bytes: bytes.into(),
                     ..Node::default()
                 }));
-            self.has_data = true;
+            (self.has_data, self.home) = (true, pome::files::current_folder());
         }
         Ok(())
     }
@@ -112,6 +116,8 @@ impl Store {
             return Err(Errno::NoEntry);
         }
         self.load_data()?;
+        let inside = path.strip_prefix(self.home.as_bytes());
+        let path = inside.filter(|rest| rest.starts_with(b"/")).unwrap_or(path);
         let start = (!path.starts_with(b"/")).then(|| self.current.clone());
         let mut name = follow(start.unwrap_or_default(), path)?;
         if (name == b"data" || name.starts_with(b"data/")) && self.entry(&name).is_none() {

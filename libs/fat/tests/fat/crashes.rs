@@ -103,6 +103,10 @@ impl Run {
             .iter()
             .take_while(|(began, ..)| *began <= count);
         let (mut volume, platter) = image.mount();
+        // An I/O error in the recovery must only delay it.
+        platter.borrow_mut().fuse = Some(count as u32 % 32);
+        _ = volume.write_back();
+        platter.borrow_mut().fuse = None;
         let tree = tree_of(&mut volume);
         assert!(
             { possible }.any(|(_, state, _)| *state == tree),

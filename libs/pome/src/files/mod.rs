@@ -36,6 +36,21 @@ use protocol::{AFTER_PATH, END, Listed, connect};
 pub mod raw {
     pub use super::data::is_absence;
     pub use super::path::{Absolute, as_text, enter, follow};
+    use super::{Error, File, Mode, Result, String, format};
+
+    /// A new file beside `path`, to be renamed over it, and its name.
+    pub fn draft_of(path: &str) -> Result<(String, File)> {
+        let create = |number| {
+            let name = format!("{path}.{number}~");
+            let mode = Mode::WRITE | Mode::CREATE | Mode::EXCLUSIVE;
+            File::with_mode(&name, mode).map(|file| (name, file))
+        };
+        let is_taken = |outcome: &Result<_>| matches!(outcome, Err(Error::Exists));
+        (1..=u16::MAX)
+            .map(create)
+            .find(|it| !is_taken(it))
+            .unwrap_or(Err(Error::Exists))
+    }
 }
 
 type Result<T = ()> = core::result::Result<T, Error>;
@@ -55,10 +70,11 @@ pub fn load(path: &str) -> Result<Vec<u8>> {
 
 /// Replaces a file, and syncs. Whatever happens, it has either its old contents or all of `bytes`.
 ///
-/// They are first written under the same name with `.new~` added.
+/// They are first written to a file such as `NAME.1~`, which is left behind if the program ends or
+/// the power fails just then.
 pub fn save(path: &str, bytes: &[u8]) -> Result {
-    let draft = format!("{path}.new~");
-    let written = File::create(&draft)?.write(bytes);
+    let (draft, mut file) = raw::draft_of(path)?;
+    let written = file.write(bytes);
     written
         .and_then(|()| rename(&draft, path))
         .inspect_err(|_| _ = remove_file(&draft))?;

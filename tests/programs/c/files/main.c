@@ -87,7 +87,10 @@ static void names(void) {
 }
 
 static void data(void) {
+    char whole[64];
+    FAILS(open("readme.txt", O_WRONLY | O_CREAT | O_TRUNC | O_EXCL, 0644), EEXIST);
     assert(holds("levels/1.txt", "one\ntwo\n") && holds("data/readme.txt", "kept\n"));
+    assert(holds(strcat(getcwd(whole, 32), "/data/readme.txt"), "kept\n"));
     FILE *file = fopen("data/levels/1.txt", "a");
     assert(fputs("three\n", file) >= 0 && fclose(file) == 0);
     DIR *folder = opendir(".");
