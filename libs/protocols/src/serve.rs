@@ -19,20 +19,15 @@ pub fn serve(service: &mut impl Service) -> ! {
             next = sys::reply_receive(service.called(caller, request));
         }
         match next {
-            Ok(Received::Notified(news)) => {
+            Ok(Received::Notified(news)) if news.intersects(Notifications::PCI) => {
+                core::hint::cold_path();
                 service.notified(news);
-                if news.intersects(Notifications::PCI) {
-                    rearm_pci();
-                }
+                _ = crate::system::CLIENT.rearm_pci();
             }
+            Ok(Received::Notified(news)) => service.notified(news),
             // A caller that died has no use for its reply.
             Ok(Received::Call(..)) | Err(Error::NoCaller) => {}
             Err(error) => panic!("cannot serve: {error}"),
         }
     }
-}
-
-#[cold]
-fn rearm_pci() {
-    _ = crate::system::CLIENT.rearm_pci();
 }

@@ -50,10 +50,8 @@ fn call(
     if message.get().label > MAX_LABEL {
         return Err(Error::OutOfRange);
     }
-    let mut service = *service;
-    if !waits {
-        service = service.without_waiting();
-    }
+    // C has no way to change the other flag, so both are known here, which keeps the call short.
+    let service = Connection::to(service.slot).waiting(waits);
     // A built-in role takes the label as it is.
     let reply = match service.slot.0 < Slot::SERVICES.start {
         true => sys::call(service.slot, message.get())?,
@@ -85,19 +83,29 @@ extern "C" fn pome_buffer(service: Option<&Connection>) -> *mut c_void {
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 struct Callbacks {
-    called: Option<extern "C" fn(ClientId, &mut Message) -> bool>,
+    called: Option<Called>,
     client_ended: Option<extern "C" fn(ClientId)>,
     interrupted: Option<extern "C" fn()>,
 }
 
-impl Handler for Callbacks {
+type Called = extern "C" fn(ClientId, &mut Message) -> bool;
+
+struct Server {
+    callbacks: Callbacks,
+    /// That of `callbacks`, or one that refuses, so that no request need look for null.
+    called: Called,
+}
+
+extern "C" fn refuse(_: ClientId, _: &mut Message) -> bool {
+    false
+}
+
+impl Handler for Server {
     #[inline(always)]
     fn called(&mut self, client: ClientId, mut message: Message) -> Message {
-        let Some(called) = self.called else {
-            return raw::failure(Error::UnknownOperation);
-        };
         message.label = message.operation().into();
-        match called(client, &mut message) {
+        match (self.called)(client, &mut message) {
+            false if self.callbacks.called.is_none() => raw::failure(Error::UnknownOperation),
             false => raw::failure(Error::NotYet),
             true if message.label > MAX_LABEL => raw::failure(Error::BadReply),
             true => message,
@@ -105,12 +113,15 @@ impl Handler for Callbacks {
     }
 
     fn client_ended(&mut self, client: ClientId) {
-        self.client_ended
+        self.callbacks
+            .client_ended
             .inspect(|client_ended| client_ended(client));
     }
 
     fn interrupted(&mut self) {
-        self.interrupted.inspect(|interrupted| interrupted());
+        self.callbacks
+            .interrupted
+            .inspect(|interrupted| interrupted());
     }
 }
 
@@ -118,7 +129,9 @@ export!(pome_serve, pome_state, pome_client_buffer, pome_wake);
 
 extern "C" fn pome_serve(server: Option<&Callbacks>) -> ! {
     console::flush();
-    raw::serve(server.copied().unwrap_or_default(), None, 0)
+    let callbacks = server.copied().unwrap_or_default();
+    let called = callbacks.called.unwrap_or(refuse);
+    raw::serve(Server { callbacks, called }, None, 0)
 }
 
 extern "C" fn pome_state() -> *mut c_void {

@@ -253,13 +253,14 @@ impl<Hardware: Input> Service for Server<Hardware> {
     #[inline(always)]
     fn notified(&mut self, news: Notifications) {
         // After a signal, the focus may be new, and has not been told of what is waiting.
-        let is_signalled = news.signals() != 0;
-        if is_signalled {
+        if news.signals() != 0 {
+            core::hint::cold_path();
             self.follow_focus();
+            _ = sys::wake(self.header.focus(), Role::Keyboard.slot());
         }
         let mut queue = Queue {
             state: self.state,
-            has_grown: is_signalled,
+            has_grown: false,
         };
         self.hardware.drain(&mut queue, self.saved());
         if queue.has_grown {

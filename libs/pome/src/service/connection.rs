@@ -44,13 +44,18 @@ impl Connection {
         let connected = system::CLIENT.connect()?;
         let slot = Slot(connected.slot.into());
         BUFFER_SIZES[slot.0 as usize].store(connected.buffer_size, Relaxed);
-        let flags = WAITS | KEEPS_JOURNAL;
-        Ok(Self { slot, flags })
+        Ok(Self::to(slot))
     }
 
     #[inline(always)]
-    pub fn without_waiting(mut self) -> Self {
-        self.flags &= !WAITS;
+    pub fn to(slot: Slot) -> Self {
+        let flags = WAITS | KEEPS_JOURNAL;
+        Self { slot, flags }
+    }
+
+    #[inline(always)]
+    pub fn waiting(mut self, waits: bool) -> Self {
+        self.flags = self.flags & !WAITS | if waits { WAITS } else { 0 };
         self
     }
 
@@ -74,11 +79,24 @@ impl Connection {
     /// The request is made anew for each try, which is cheaper than keeping a copy.
     #[inline(always)]
     pub fn call(self, request: impl Fn() -> Message) -> Message {
-        static SEQUENCE: AtomicU64 = AtomicU64::new(0);
-        if journal::is_open() && self.flags & KEEPS_JOURNAL != 0 {
+        if journal::is_open() {
             core::hint::cold_path();
-            return journal::call(self, request().word_by_word()).word_by_word();
+            return self.call_as_server(request().word_by_word()).word_by_word();
         }
+        self.call_plainly(request)
+    }
+
+    #[inline(never)]
+    fn call_as_server(self, request: Message) -> Message {
+        match self.flags & KEEPS_JOURNAL {
+            0 => self.call_plainly(|| request),
+            _ => journal::call(self, request),
+        }
+    }
+
+    #[inline(always)]
+    fn call_plainly(self, request: impl Fn() -> Message) -> Message {
+        static SEQUENCE: AtomicU64 = AtomicU64::new(0);
         loop {
             let reply = self.send(request(), SEQUENCE.fetch_add(SEQUENCE_STEP, Relaxed));
             if !self.must_ask_again(&reply) {

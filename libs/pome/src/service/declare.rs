@@ -168,7 +168,7 @@ macro_rules! protocol {
 
             /// The same client, whose calls return [`Error::NOT_YET`] where they would sleep.
             pub fn without_waiting(self) -> Self {
-                Self(self.0.without_waiting())
+                Self(self.0.waiting(false))
             }
 
             /// The same client, for a server whose calls do no harm if they are made twice. Its
