@@ -190,10 +190,11 @@ impl<D: Disk, M: Memory> Volume<D, M> {
             ..Log::new_zeroed()
         };
         self.release_freed();
-        // The next transaction may be torn, and then only the first sector would list them.
+        // Orphans must be in the first sector before anything else is written, since that may
+        // spoil this transaction, or make it look out of date.
         match record.orphans[0] {
             0 => Ok(()),
-            _ => self.retire(),
+            _ => self.retire().and_then(|()| self.disk.flush()),
         }
     }
 

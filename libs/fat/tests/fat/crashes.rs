@@ -185,7 +185,7 @@ fn power_cuts(seeds: std::ops::Range<u64>, requests: usize) -> usize {
 
 #[test]
 fn a_power_cut_anywhere_leaves_a_state_that_the_volume_has_been_in() {
-    assert!(power_cuts(0..3, 70) > 1000);
+    assert!(power_cuts(100..103, 100) > 1000);
 }
 
 #[test]
