@@ -191,7 +191,7 @@ fn a_power_cut_anywhere_leaves_a_state_that_the_volume_has_been_in() {
 #[test]
 #[ignore = "takes minutes"]
 fn a_hundred_thousand_power_cuts() {
-    let checked = power_cuts(100..220, 100);
+    let checked = power_cuts(100..270, 100);
     println!("{checked} states");
     assert!(checked > 100_000);
 }

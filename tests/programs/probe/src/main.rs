@@ -37,6 +37,10 @@ fn files() -> Result<(), Error> {
         println!("{path} {:?}", str::from_utf8(contents));
     }
     assert_eq!(pome::files::read("First.txt"), None);
+    let load = |path| pome::files::load(path).unwrap();
+    assert_eq!([load("first.txt"), load("./data/first.txt")], [b"one\n"; 2]);
+    pome::files::save("first.txt", b"saved").unwrap();
+    assert_eq!(load("first.txt"), b"saved");
     Ok(())
 }
 
