@@ -4,6 +4,7 @@ use pome_cli::conform::sound::{hears_the_glide, recording_exactly};
 use pome_tests::{
     Fields, Key, Machine, Options, Result, machine, machine_for, machine_with_drills,
 };
+use serde_json::json;
 
 use crate::drills::{self, status, strike, swap};
 use crate::folders::{passes_its_scenarios, passes_the_driver_scenario};
@@ -170,18 +171,35 @@ fn virtio_names_every_key_as_ps2_does() -> Result {
 
 #[test]
 fn keys_that_come_while_the_virtio_driver_hangs_are_kept() -> Result {
-    let mut pome = machine_for("virtio-input").boot()?;
-    swap(&mut pome, "keyboard", "virtio-input")?;
+    let mut pome = machine_for("virtio-input")
+        .machine_option("i8042=off")
+        .boot()?;
     pome.run("keys &")?;
     pome.wait_for_log("keys: ready")?;
-    pome.start("hang keyboard")?;
-    pome.wait_until("the driver to spin", |pome| {
-        Ok(pome
-            .monitor("info registers")?
-            .contains("CPL=3")
-            .then_some(()))
+    let spinning_at = |pome: &mut Machine| {
+        let registers = pome.monitor("info registers")?;
+        let line = registers.lines().find(|line| line.contains("CPL=3"));
+        Result::<_>::Ok(
+            line.and_then(|line| line.split(' ').next())
+                .map(String::from),
+        )
+    };
+    // The harness's own `press` would wait for the driver to read each.
+    let taps = [("f1", true), ("f1", false), ("f2", true), ("f2", false)].map(|(key, down)| {
+        json!({ "type": "key", "data": { "down": down, "key": { "type": "qcode", "data": key } } })
+    });
+    // On a slow host the keys can miss the hang, and then prove nothing.
+    pome.wait_until("both keys to come during one hang", |pome| {
+        pome.send("hang keyboard\n")?;
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        let before = spinning_at(pome)?;
+        if before.is_some() {
+            pome.qmp("input-send-event", json!({ "events": taps }))?;
+        }
+        let has_lasted = before.is_some() && before == spinning_at(pome)?;
+        pome.wait_for_log("restarting it")?;
+        Ok(has_lasted.then_some(()))
     })?;
-    pome.type_keys(&[Key::F1, Key::F2])?;
     pome.wait_for("down F1\nup F1\ndown F2\nup F2\n").map(drop)
 }
 
