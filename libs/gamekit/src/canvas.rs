@@ -131,6 +131,13 @@ impl<'a> Canvas<'a> {
         }
     }
 
+    /// A copy of the whole frame buffer.
+    pub(crate) fn snapshot(&self) -> Picture {
+        let mut picture = Picture::new();
+        picture.canvas().pixels.copy_from_slice(self.pixels);
+        picture
+    }
+
     /// Row `y` of `visible`, which must lie inside the clip.
     pub(crate) fn row(&mut self, visible: Rect, y: i32) -> &mut [u8] {
         &mut self.pixels[index(Point::new(visible.x, y))..][..visible.width as usize]

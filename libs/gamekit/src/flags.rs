@@ -19,7 +19,7 @@ use crate::Error;
 /// assert_eq!(error.to_string(), "--speed 11: must be a number from 1 to 9");
 /// ```
 pub struct Flags {
-    program: &'static str,
+    pub(crate) program: &'static str,
     args: Vec<&'static str>,
     help: String,
     error: Option<Error>,

@@ -2,7 +2,7 @@
 
 use core::time::Duration;
 
-use crate::{Canvas, Key, Point, Tune};
+use crate::{Canvas, Headline, Key, Point, Saves, Tune};
 
 /// How many [ticks](Game::tick) and frames there are in a second.
 pub const TICKS_PER_SECOND: u32 = 60;
@@ -35,6 +35,15 @@ pub trait Game {
     /// the pointer moves, and hides when a key is pressed.
     fn wants_cursor(&self) -> bool {
         true
+    }
+
+    /// [Stores](Saves::store) whatever should outlast the program. This is
+    /// called within two seconds of any input or time, and at the exit.
+    fn save(&mut self, _saves: &mut Saves) {}
+
+    /// The game's main record. The kit logs it at the start, and saves it.
+    fn headline(&self) -> Option<Headline> {
+        None
     }
 }
 
@@ -91,6 +100,11 @@ pub struct Context {
     pub(crate) muted: bool,
     pub(crate) effect: Option<Tune>,
     pub(crate) music: Option<Tune>,
+    pub(crate) music_paused: bool,
+    /// How much of the music has been heard.
+    pub(crate) music_position: Duration,
+    pub(crate) saves: Saves,
+    pub(crate) wants_save: bool,
     pub(crate) exiting: bool,
 }
 
@@ -120,14 +134,32 @@ impl Context {
         self.effect = Some(effect);
     }
 
-    /// Loops a tune of up to 1024 notes. If that tune is looping, it goes on.
+    /// Loops a tune of up to 1024 notes. If that tune is looping or paused, it goes on.
     pub fn music(&mut self, tune: Tune) {
-        self.music = Some(tune);
+        if self.music.replace(tune) != Some(tune) {
+            self.music_position = Duration::ZERO;
+        }
+        self.music_paused = false;
+    }
+
+    /// Silences the music, which keeps its place. Effects go on.
+    pub fn pause_music(&mut self) {
+        self.music_paused = true;
     }
 
     /// Ends the music. Effects go on.
     pub fn stop_music(&mut self) {
         self.music = None;
+    }
+
+    /// The game's files, for what it does not load at the start.
+    pub fn saves(&mut self) -> &mut Saves {
+        &mut self.saves
+    }
+
+    /// Has [`Game::save`] called before the next frame, as after a new record.
+    pub fn save_soon(&mut self) {
+        self.wants_save = true;
     }
 
     /// Returns to the shell. The game gets no more time or input.

@@ -2,6 +2,7 @@
 //!
 //! A game implements [`Game`], reads its [`Flags`], and hands both to
 //! [`run`]. It shows [`Menu`]s, and plays [`Tune`]s through its [`Context`].
+//! With [`run_with_saves`] it also keeps values in [`Saves`].
 //!
 //! A [`Canvas`] draws shapes, [`Sprite`]s, text and panels in the colours of
 //! one palette of [`Ramp`]s. It works on the host too, where
@@ -28,6 +29,7 @@ extern crate alloc;
 extern crate std;
 
 mod canvas;
+mod countdown;
 mod cursor;
 mod error;
 mod flags;
@@ -35,10 +37,12 @@ mod font;
 mod game;
 mod geometry;
 mod menu;
+mod notice;
 mod palette;
 mod panel;
 mod picture;
 mod run;
+mod saves;
 mod session;
 mod sprite;
 mod text;
@@ -46,6 +50,7 @@ mod title;
 mod tune;
 
 pub use canvas::Canvas;
+pub use countdown::Countdown;
 pub use error::Error;
 pub use flags::{Flags, Options};
 pub use game::{Button, Context, Game, Input, Pace, TICKS_PER_SECOND};
@@ -54,7 +59,8 @@ pub use menu::{Menu, MenuEvent};
 pub use palette::{Color, Ramp};
 pub use picture::Picture;
 pub use pome::input::Key;
-pub use run::run;
+pub use run::{run, run_with_saves};
+pub use saves::{Headline, Save, Saves, Stored};
 pub use session::Session;
 pub use sprite::Sprite;
 pub use text::Pen;

@@ -9,7 +9,7 @@ use pome::sound::{self, Hertz, Note};
 use pome::time::{self, Instant};
 
 use crate::{
-    Button, Canvas, Color, Error, Flags, Game, Input, Options, Pace, Point, Session,
+    Button, Canvas, Color, Error, Flags, Game, Input, Options, Pace, Point, Saves, Session,
     TICKS_PER_SECOND, Tune,
 };
 
@@ -24,6 +24,30 @@ pub fn run<G: Game>(
     flags: Flags,
     new_game: impl FnOnce(Options) -> Result<G, Error>,
 ) -> Result<(), Error> {
+    play(flags, |options| new_game(options).map(Session::new))
+}
+
+/// As [`run`], for a game that [saves](Game::save). Its files are in a folder
+/// with the name that `flags` was given.
+pub fn run_with_saves<G: Game>(
+    flags: Flags,
+    new_game: impl FnOnce(Options, &mut Saves) -> Result<G, Error>,
+) -> Result<(), Error> {
+    let name = flags.program;
+    play(flags, |options| {
+        let mut saves = Saves::on_disk(name);
+        let game = new_game(options, &mut saves)?;
+        if let Some(headline) = game.headline() {
+            log::info!("{name}: records best={}", headline.best);
+        }
+        Ok(Session::with_saves(game, saves))
+    })
+}
+
+fn play<G: Game>(
+    flags: Flags,
+    new_session: impl FnOnce(Options) -> Result<Session<G>, Error>,
+) -> Result<(), Error> {
     if let Some(help) = flags.help() {
         pome::println!("{help}");
         return Ok(());
@@ -31,7 +55,7 @@ pub fn run<G: Game>(
     let options = flags.finish(entropy())?;
     // The screen comes first, so that no game starts while another app has it.
     let screen = open_screen()?;
-    let session = Session::new(new_game(options)?);
+    let session = new_session(options)?;
     let now = time::now();
     let player = Player {
         session,
@@ -90,7 +114,13 @@ impl<G: Game> Player<G> {
 
     fn play_until_next_frame(&mut self) -> Result<(), pome::Error> {
         if self.session.pace() == Pace::Still {
-            self.deliver(input::read()?);
+            let event = match self.session.until_save {
+                Some(time) => Timeout::after(time).read()?,
+                None => Some(input::read()?),
+            };
+            if let Some(event) = event {
+                self.deliver(event);
+            }
         }
         while !self.session.has_exited() {
             let turbo = self.session.pace() == Pace::Turbo;
@@ -175,7 +205,7 @@ impl<G: Game> Player<G> {
         if self.music != self.session.music() {
             self.music = self.session.music();
             match self.music {
-                Some(tune) => sound::music(&notes(tune))?,
+                Some(tune) => sound::music(&notes_from(tune, self.session.music_position()))?,
                 None => sound::stop_music()?,
             }
         }
@@ -183,6 +213,19 @@ impl<G: Game> Player<G> {
             .take_effect()
             .map_or(Ok(()), |effect| sound::play(&notes(effect)))
     }
+}
+
+/// The loop of a tune, turned to begin with the note that sounds at `position`.
+fn notes_from(tune: Tune, position: Duration) -> Vec<Note> {
+    let position = position.as_nanos() % tune.duration().as_nanos().max(1);
+    let mut end = 0;
+    let past = tune.notes().take_while(|(_, length)| {
+        end += length.as_nanos();
+        end <= position
+    });
+    let mut notes = notes(tune);
+    notes.rotate_left(past.count());
+    notes
 }
 
 fn notes(tune: Tune) -> Vec<Note> {

@@ -1,10 +1,15 @@
 //! The part of the loop that needs no device: it cuts time into ticks, keeps
-//! the state of the controls, and draws the cursor.
+//! the state of the controls, saves, and draws the cursor and messages.
 
 use core::time::Duration;
 
 use crate::cursor::Cursor;
-use crate::{Canvas, Context, Game, Input, Key, Pace, TICKS_PER_SECOND, Tune};
+use crate::notice::Notice;
+use crate::saves::Mute;
+use crate::{Canvas, Context, Game, Input, Key, Pace, Saves, TICKS_PER_SECOND, Tune};
+
+/// How long after a change the game is asked to save.
+const SAVE_DELAY: Duration = Duration::from_secs(2);
 
 /// A game being played. [`run`](crate::run) feeds one from the devices; a test on the host
 /// feeds one by hand.
@@ -15,23 +20,50 @@ pub struct Session<G> {
     cursor: Cursor,
     /// Whether the pointer was used more recently than the keyboard.
     pointing: bool,
+    notice: Notice,
+    saved_mute: bool,
+    /// The real time until the next save, if the game may have changed since the last.
+    pub(crate) until_save: Option<Duration>,
 }
 
 impl<G: Game> Session<G> {
-    /// Starts at time zero, with no key down.
+    /// Starts at time zero, with no key down and nothing saved.
     pub fn new(game: G) -> Self {
+        Self::with_saves(game, Saves::default())
+    }
+
+    /// The same, with the files that the game was loaded from.
+    pub fn with_saves(game: G, mut saves: Saves) -> Self {
+        let muted = saves.load().is_some_and(|Mute(muted)| muted);
         Self {
             game,
-            context: Context::default(),
+            context: Context {
+                muted,
+                saves,
+                ..Context::default()
+            },
             ticks: 0,
             cursor: Cursor::default(),
             pointing: false,
+            notice: Notice::default(),
+            saved_mute: muted,
+            until_save: None,
         }
     }
 
     /// The game.
     pub fn game(&self) -> &G {
         &self.game
+    }
+
+    /// The game's files, as they are now.
+    pub fn saves(&self) -> &Saves {
+        &self.context.saves
+    }
+
+    /// What the kit told the player over the last frame, a line for each message.
+    pub fn message(&self) -> &str {
+        self.notice.text()
     }
 
     /// Whether the game has asked to [exit](Context::exit).
@@ -41,8 +73,12 @@ impl<G: Game> Session<G> {
 
     /// Lets time pass, for as long as the game is not [still](Pace::Still).
     pub fn pass(&mut self, time: Duration) {
+        if self.music().is_some() {
+            self.context.music_position += time;
+        }
         let end = self.context.time + time;
         while self.context.time < end && self.pace() != Pace::Still {
+            self.until_save.get_or_insert(SAVE_DELAY);
             // Counted from the start, so that rounding never adds up.
             let next_tick = Duration::from_secs(u64::from(self.ticks) + 1) / TICKS_PER_SECOND;
             let elapsed = end.min(next_tick) - self.context.time;
@@ -53,20 +89,48 @@ impl<G: Game> Session<G> {
                 self.tick();
             }
         }
+        self.until_save = self.until_save.map(|left| left.saturating_sub(time));
+        self.save_if_due();
+    }
+
+    fn save_if_due(&mut self) {
+        let is_wanted = core::mem::take(&mut self.context.wants_save);
+        let Some(left) = self.until_save else { return };
+        if !(is_wanted || left.is_zero() || self.has_exited()) {
+            return;
+        }
+        self.until_save = None;
+        let saves = &mut self.context.saves;
+        self.game.save(saves);
+        if let Some(headline) = self.game.headline() {
+            saves.store(&headline);
+        }
+        if self.saved_mute != self.context.muted && saves.store(&Mute(self.context.muted)) {
+            self.saved_mute = self.context.muted;
+        }
     }
 
     /// Makes a tick in which no time passes, as [turbo](Pace::Turbo) does.
     pub fn tick(&mut self) {
         if !self.has_exited() {
+            self.until_save.get_or_insert(SAVE_DELAY);
             self.game.tick(&mut self.context);
         }
     }
 
     /// Hands the game some input.
     pub fn input(&mut self, input: Input) {
+        if self.has_exited() {
+            return;
+        }
+        self.until_save.get_or_insert(SAVE_DELAY);
+        // While time stands still, a message cannot run out.
+        if self.pace() == Pace::Still && matches!(input, Input::Press(_) | Input::PointerPress(..))
+        {
+            self.notice.dismiss();
+        }
         let context = &mut self.context;
         match input {
-            _ if context.exiting => return,
             Input::Press(Key::M) => return context.muted = !context.muted,
             Input::Repeat(Key::M) | Input::Release(Key::M) => return,
             Input::Press(key) => {
@@ -84,6 +148,7 @@ impl<G: Game> Session<G> {
             }
         }
         self.game.input(input, context);
+        self.save_if_due();
     }
 
     /// Presses a key and lets it go.
@@ -95,7 +160,12 @@ impl<G: Game> Session<G> {
     /// Draws a frame. Pass the same frame buffer every time.
     pub fn draw(&mut self, canvas: &mut Canvas) {
         self.cursor.erase(canvas);
+        self.notice.erase(canvas);
         self.game.draw(canvas, &self.context);
+        for message in self.context.saves.take_messages() {
+            self.notice.add(message, self.context.time);
+        }
+        self.notice.draw(canvas, self.context.time);
         if let Some(at) = self.context.pointer
             && self.pointing
             && self.game.wants_cursor()
@@ -111,7 +181,13 @@ impl<G: Game> Session<G> {
 
     /// The music that should be heard now, if any.
     pub fn music(&self) -> Option<Tune> {
-        self.context.music.filter(|_| !self.context.muted)
+        let is_heard = !self.context.muted && !self.context.music_paused;
+        self.context.music.filter(|_| is_heard)
+    }
+
+    /// How much of the music has been heard. It goes on from there after a pause.
+    pub fn music_position(&self) -> Duration {
+        self.context.music_position
     }
 
     pub(crate) fn pace(&self) -> Pace {
