@@ -3,7 +3,8 @@
 //! The running task is in no queue. A task that loses the CPU to a higher priority, or gets it
 //! back from a server, goes to the front of its queue: it is still its turn. A tick ends the turn
 //! at *every* priority where tasks wait, and not just the running one. Otherwise a task that
-//! spends its time inside a server would never give way to its equals.
+//! spends its time inside a server would never give way to its equals. A task that has yet to begin
+//! its turn keeps its place, however many ticks go by.
 
 use pome_abi::{Priority, TaskState};
 
@@ -49,12 +50,14 @@ impl Scheduler {
     /// Makes a blocked task ready, behind its equals.
     #[inline]
     pub(crate) fn unblock(&mut self, tasks: &mut Tasks, place: Place) {
+        tasks[place].is_mid_turn = false;
         self.queue_of_ready(tasks, place).push_back(tasks, place);
     }
 
     /// Makes a task ready to go on with its turn.
     #[inline]
     pub(crate) fn resume(&mut self, tasks: &mut Tasks, place: Place) {
+        tasks[place].is_mid_turn = true;
         self.queue_of_ready(tasks, place).push_front(tasks, place);
     }
 
@@ -96,14 +99,14 @@ impl Scheduler {
 
         // The idle task is always ready, so some bit is set and its queue is not empty.
         let level = (self.contenders as u32).ilog2() as usize;
-        let queue = &mut self.queues[level];
-        if self.contenders & turn_over(level) != 0
-            && let Some(finished) = queue.pop_front(tasks)
-        {
-            queue.push_back(tasks, finished);
+        self.current = self.queues[level].pop_front(tasks).unwrap_or(Place::IDLE);
+        if self.contenders & turn_over(level) != 0 {
             self.contenders &= !turn_over(level);
+            if tasks[self.current].is_mid_turn {
+                self.unblock(tasks, self.current);
+                self.current = self.queues[level].pop_front(tasks).unwrap_or(Place::IDLE);
+            }
         }
-        self.current = queue.pop_front(tasks).unwrap_or(Place::IDLE);
         self.forget_if_empty(level);
     }
 }

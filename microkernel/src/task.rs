@@ -96,6 +96,8 @@ pub struct Task {
     pub yields_to: u64,
     /// The task after this one in whichever queue it is in.
     pub next: Option<Place>,
+    /// While it waits for the CPU: whether it has begun its turn, so that a tick can end it.
+    pub is_mid_turn: bool,
     /// The task that is owed a reply.
     pub caller: Option<Place>,
     /// Where its latest call went.
@@ -127,6 +129,7 @@ impl Task {
         priority: Priority::IDLE,
         yields_to: 0,
         next: None,
+        is_mid_turn: false,
         caller: None,
         callee: Endpoint::SUPERVISOR,
         pending: Notifications::NONE,

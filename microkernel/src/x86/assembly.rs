@@ -14,7 +14,7 @@ const _: () = {
     assert!(offset_of!(Task, registers) == 0 && size_of::<Registers>().is_multiple_of(16));
     assert!(offset_of!(Registers, message) == 0 && size_of::<Task>() == size_of::<sse::SaveArea>());
     assert!(size_of::<Capability>() == 2 && size_of::<Queue>() == 2);
-    assert!(size_of::<EndpointState>() == 4);
+    assert!(size_of::<EndpointState>() == 4 && entry::FIRST_IRQ_VECTOR == 32);
     assert!(Syscall::Call as u8 == 0 && Syscall::ReplyReceive as u8 == 1);
     assert!(Syscall::Receive as u8 == 2 && Syscall::Signal as u8 == 3);
     assert!(Syscall::Wake as u8 == 4 && Syscall::Wait as u8 == 5);
@@ -98,6 +98,7 @@ core::arch::global_asm!(
     PRIORITY = const in_task!(priority),
     YIELDS_TO = const in_task!(yields_to),
     NEXT = const in_task!(next),
+    IS_MID_TURN = const in_task!(is_mid_turn),
     CAPABILITIES = const in_task!(capabilities),
     SERVE_CAPABILITY = const in_task!(capabilities) + 2 * Slot::SERVE.0 as isize,
     CALLER = const in_task!(caller),

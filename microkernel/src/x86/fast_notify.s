@@ -47,14 +47,14 @@ fast_signal:
 # The other task gets the notifications in rsi, and the CPU. The current one is first in its queue.
 preempt:
     deliver rsi
+    mov byte ptr [rsp + {IS_MID_TURN}], 1
     movzx ecx, byte ptr [rsp + {PRIORITY}]
     bts [rip + {machine} + {CONTENDERS}], rcx
     mov al, [rip + {machine} + {CURRENT}]
     mov dl, [rcx * 2 + {machine} + {QUEUE_FIRST}]
     mov [rcx * 2 + {machine} + {QUEUE_FIRST}], al
     mov [rsp + {NEXT}], dl
-    test dl, dl
-    jnz resume_other_task
+    jc resume_other_task                # `bts` found others waiting
     mov [rcx * 2 + {machine} + {QUEUE_LAST}], al
 
 resume_other_task:
@@ -76,9 +76,8 @@ fast_irq:
     mov ecx, [rsp + {VECTOR}]
     movzx ebx, byte ptr [rcx + {machine} + {IRQ_OWNERS} - {FIRST_IRQ_VECTOR}]
     find_other_task
-    mov esi, 1
-    add ecx, {FIRST_IRQ_BIT} - {FIRST_IRQ_VECTOR}
-    shl rsi, cl
+    mov esi, 1 << {FIRST_IRQ_BIT}
+    shl esi, cl                         # by the line: the CPU takes the vector modulo 32
     require_idle_superior busy_owner
 
     cmp qword ptr [rip + {machine} + {NEXT_TICK}], {NEVER}
@@ -171,6 +170,7 @@ wake_sleeper:
     bts rax, rdx
     deliver rax
     mov byte ptr [rbp + {STATE}], {READY}
+    mov byte ptr [rbp + {IS_MID_TURN}], 0
     mov byte ptr [rbp + {NEXT}], 0
     movzx eax, byte ptr [rcx * 2 + {machine} + {QUEUE_LAST}]
     mov [rcx * 2 + {machine} + {QUEUE_LAST}], bl

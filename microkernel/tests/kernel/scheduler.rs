@@ -1,4 +1,4 @@
-use pome_abi::{Capability, Notifications, Slot, TaskReport, TaskState};
+use pome_abi::{Capability, InterruptedCall, Notifications, Slot, TaskReport, TaskState};
 use pome_kernel::{Instant, Kernel, Place};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -6,6 +6,11 @@ use proptest::prelude::*;
 use crate::{endpoint, leave, start};
 
 const TICK: u64 = TaskReport::TICK.as_nanos() as u64;
+
+fn tick(kernel: &mut Kernel) {
+    kernel.time.tick_soon();
+    kernel.advance(Instant(0));
+}
 
 proptest! {
     #![proptest_config(crate::seeded(200))]
@@ -42,6 +47,35 @@ proptest! {
         }
     }
 
+    /// A higher task has the CPU for whole ticks in between. It comes either in the middle of a
+    /// turn, or with the tick that ends one.
+    #[test]
+    fn ticks_that_a_higher_task_takes_cost_no_equal_its_turn(
+        equals in 2..5_usize,
+        intrusions in vec((0..4_u64, any::<bool>()), 1..20),
+    ) {
+        let mut kernel = Kernel::new();
+        let higher = start(&mut kernel, 9);
+        let equals: Vec<_> = (0..equals).map(|_| start(&mut kernel, 4)).collect();
+        prop_assert_eq!(leave(&mut kernel), higher);
+        tick(&mut kernel);
+        kernel.wait(Notifications::ALL, true);
+
+        for (&task, (ticks, is_mid_turn)) in equals.iter().cycle().zip(intrusions) {
+            prop_assert_eq!(leave(&mut kernel), task);
+            if !is_mid_turn || ticks == 0 {
+                tick(&mut kernel);
+            }
+            kernel.notify(higher, Notifications::ALARM);
+            for _ in 0..ticks {
+                prop_assert_eq!(leave(&mut kernel), higher);
+                tick(&mut kernel);
+            }
+            prop_assert_eq!(leave(&mut kernel), higher);
+            kernel.wait(Notifications::ALL, true);
+        }
+    }
+
     #[test]
     fn alarms_ring_when_they_are_due_and_not_before(deadlines in vec(1..50 * TICK, 1..10)) {
         let mut kernel = Kernel::new();
@@ -65,6 +99,20 @@ proptest! {
         }
         prop_assert!(tasks.iter().all(|&task| kernel.tasks[task].state == TaskState::Ready));
     }
+}
+
+#[test]
+fn a_task_that_dies_in_a_call_does_not_take_the_next_turn_with_it() {
+    let mut kernel = Kernel::new();
+    let [first, second, _] = [(); 3].map(|()| start(&mut kernel, 4));
+    assert_eq!(leave(&mut kernel), first);
+    kernel.call(Slot(1)).unwrap();
+    let server = start(&mut kernel, 9);
+    assert_eq!(leave(&mut kernel), server);
+    tick(&mut kernel);
+    kernel.destroy(first, InterruptedCall::Fail);
+    kernel.wait(Notifications::ALL, true);
+    assert_eq!(leave(&mut kernel), second);
 }
 
 #[test]
