@@ -35,10 +35,7 @@ pub struct Kernel {
 
 impl Kernel {
     /// A kernel with only the idle task.
-    #[expect(
-        clippy::new_without_default,
-        reason = "it is only ever built as a constant"
-    )]
+    #[expect(clippy::new_without_default, reason = "it is a constant")]
     pub const fn new() -> Self {
         Self {
             tasks: Tasks::new(),

@@ -24,11 +24,8 @@ impl Machine {
         let kernel = &mut self.kernel;
         let caller = kernel.scheduler.current;
         let registers = &kernel.tasks[caller].registers;
-        let (first, second, third) = (
-            registers.rdi,
-            registers.message.label,
-            registers.message.words[0],
-        );
+        let (first, message) = (registers.rdi, &registers.message);
+        let (second, third) = (message.label, message.words[0]);
 
         let result = match Syscall::from_number(registers.rax) {
             Some(Syscall::Call) => kernel.call(Slot(first)),
@@ -86,10 +83,8 @@ impl Machine {
 
     #[inline(never)]
     fn unmap(&mut self, address: u64, count: u64) -> Result<(), Error> {
-        self.memory.unmap(
-            self.kernel.scheduler.current,
-            UserPages::new(address, count)?,
-        )
+        let pages = UserPages::new(address, count)?;
+        self.memory.unmap(self.kernel.scheduler.current, pages)
     }
 
     #[inline(never)]
@@ -182,21 +177,16 @@ impl Machine {
     fn grant(&mut self, task: Place, what: Grant, first: u64, second: u64) -> Result<(), Error> {
         let endpoint = valid(Endpoint::new(second));
         let port = |number: u64| valid(u16::try_from(number).ok());
+        let (kernel, memory) = (&mut self.kernel, &mut self.memory);
         match what {
-            Grant::Call => self
-                .kernel
-                .grant(task, Slot(first), Capability::Call(endpoint?))?,
-            Grant::Serve => self
-                .kernel
-                .grant(task, Slot(first), Capability::Serve(endpoint?))?,
-            Grant::Ports => self
-                .memory
-                .allow_ports(task, port(first)?..=port(second)?)?,
+            Grant::Call => kernel.grant(task, Slot(first), Capability::Call(endpoint?))?,
+            Grant::Serve => kernel.grant(task, Slot(first), Capability::Serve(endpoint?))?,
+            Grant::Ports => memory.allow_ports(task, port(first)?..=port(second)?)?,
             Grant::Irq => {
-                self.kernel.grant_irq(task, valid(Irq::new(first))?)?;
-                x86::enable_irqs(self.kernel.owned_irqs());
+                kernel.grant_irq(task, valid(Irq::new(first))?)?;
+                x86::enable_irqs(kernel.owned_irqs());
             }
-            Grant::Fuse => x86::light_fuse(&mut self.kernel.tasks[task], first),
+            Grant::Fuse => x86::light_fuse(&mut kernel.tasks[task], first),
         }
         Ok(())
     }

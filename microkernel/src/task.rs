@@ -31,7 +31,7 @@ impl Place {
 }
 
 /// A task's registers while it is not running, in the order that an interrupt pushes them.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, zerocopy::FromBytes)]
 #[repr(C)]
 pub struct Registers {
     pub message: Message,
@@ -53,25 +53,7 @@ pub struct Registers {
 }
 
 impl Registers {
-    pub const ZERO: Self = Self {
-        message: Message {
-            label: 0,
-            words: [0; 8],
-        },
-        rdi: 0,
-        rax: 0,
-        rbx: 0,
-        rbp: 0,
-        rcx: 0,
-        r11: 0,
-        vector: 0,
-        error_code: 0,
-        rip: 0,
-        cs: 0,
-        rflags: 0,
-        rsp: 0,
-        ss: 0,
-    };
+    pub const ZERO: Self = zerocopy::transmute!([0_u8; size_of::<Self>()]);
 
     /// Has a system call return `error`. No sender and no label of a success then look like these,
     /// so a stub that gets what it hoped for need not test the status as well.

@@ -88,11 +88,9 @@ impl Kernel {
         if self.time.next_tick == Instant(0) {
             self.time.tick_after(now);
         }
-        if !self.time.with_alarm.contains(&place) {
-            self.time
-                .with_alarm
-                .push(place)
-                .expect("there is room for every task");
+        let sleepers = &mut self.time.with_alarm;
+        if !sleepers.contains(&place) {
+            sleepers.push(place).expect("there is room for every task");
         }
         self.ring_alarms(now);
     }

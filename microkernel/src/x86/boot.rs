@@ -4,7 +4,7 @@ use core::ffi::CStr;
 use core::slice;
 
 use pome_abi::image::{Header, Image};
-use pome_abi::layout::{self, MAX_PAGES_PER_CALL, PAGE_SIZE};
+use pome_abi::layout::{self, PAGE_SIZE};
 use pome_abi::{Access, Capability, Error, Priority, Slot, StartReason};
 use pome_kernel::Place;
 use zerocopy::FromBytes;
@@ -81,13 +81,11 @@ extern "C" fn start(information: u64) -> ! {
 
     while let Ok((entry, _)) = MemoryMapEntry::read_from_prefix(memory_map) {
         if entry.kind == AVAILABLE_RAM {
-            machine
-                .memory
-                .add_ram(entry.base_addr.max(image_end)..entry.base_addr + entry.length);
+            let end = entry.base_addr + entry.length;
+            machine.memory.add_ram(entry.base_addr.max(image_end)..end);
         }
-        memory_map = memory_map
-            .get(size_of::<u32>() + entry.size as usize..)
-            .unwrap_or(&[]);
+        let next = size_of::<u32>() + entry.size as usize;
+        memory_map = memory_map.get(next..).unwrap_or(&[]);
     }
     let (free_pages, _) = machine.memory.free_and_total_pages();
     assert!(
@@ -119,51 +117,32 @@ fn start_init(
 ) -> Result<(), Error> {
     let program = image.programs.first().ok_or(Error::NoSuchTask)?;
     let init = machine.create(Priority::HIGHEST)?;
+    let (kernel, memory) = (&mut machine.kernel, &mut machine.memory);
+    // With no offset in the image, the pages are fresh.
     let mut map = |address: u64, count: u64, access: Access, offset: Option<u32>| {
-        (0..count)
-            .step_by(MAX_PAGES_PER_CALL as usize)
-            .try_for_each(|done| {
-                let skipped = done * PAGE_SIZE;
-                let pages =
-                    UserPages::new(address + skipped, (count - done).min(MAX_PAGES_PER_CALL))?;
-                let in_image = |offset| Source::Physical((image_start + skipped) as u32 + offset);
-                machine
-                    .memory
-                    .map(init, pages, access, offset.map_or(Source::Fresh, in_image))
-            })
+        (0..count).try_for_each(|index| {
+            let skipped = index * PAGE_SIZE;
+            let in_image = |offset| Source::Physical((image_start + skipped) as u32 + offset);
+            let source = offset.map_or(Source::Fresh, in_image);
+            memory.map(init, UserPages::new(address + skipped, 1)?, access, source)
+        })
     };
 
     for segment in program.segments() {
-        map(
-            segment.address,
-            segment.pages.into(),
-            segment.access(),
-            Some(segment.offset),
-        )?;
+        let (pages, access) = (segment.pages.into(), segment.access());
+        map(segment.address, pages, access, Some(segment.offset))?;
     }
-    map(
-        layout::IMAGE,
-        layout::pages_for(image.bytes.len() as u64),
-        Access::Read,
-        Some(0),
-    )?;
+    let image_pages = layout::pages_for(image.bytes.len() as u64);
+    map(layout::IMAGE, image_pages, Access::Read, Some(0))?;
     let stack_pages = u64::from(program.stack_pages);
-    map(
-        layout::STACK_TOP - stack_pages * PAGE_SIZE,
-        stack_pages,
-        Access::Write,
-        None,
-    )?;
+    let stack = layout::STACK_TOP - stack_pages * PAGE_SIZE;
+    map(stack, stack_pages, Access::Write, None)?;
     let page = UserPages::new(layout::COMMAND_LINE, 1)?;
-    machine
-        .memory
-        .map(init, page, Access::Read, Source::Filled(command_line))?;
+    memory.map(init, page, Access::Read, Source::Filled(command_line))?;
 
-    machine
-        .kernel
-        .grant(init, Slot::SUPERVISE, Capability::Supervise)?;
+    kernel.grant(init, Slot::SUPERVISE, Capability::Supervise)?;
     let registers =
         cpu::user_registers(program.entry, layout::STACK_TOP, StartReason::Boot as u64)?;
-    machine.kernel.start(init, registers);
+    kernel.start(init, registers);
     Ok(())
 }

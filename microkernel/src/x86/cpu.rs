@@ -123,22 +123,13 @@ fn gate(vector: usize) -> Entry<()> {
 
 /// SMEP, SMAP and UMIP, where the CPU has them.
 fn guards() -> Cr4Flags {
+    let (has_leaf, leaf) = (__cpuid(0).eax >= 7, __cpuid_count(7, 0));
+    let has = |register: u32, bit: u32| has_leaf && register & 1 << bit != 0;
+    let (smep, smap, umip) = (has(leaf.ebx, 7), has(leaf.ebx, 20), has(leaf.ecx, 2));
     let mut guards = Cr4Flags::empty();
-    if __cpuid(0).eax >= 7 {
-        let features = __cpuid_count(7, 0);
-        guards.set(
-            Cr4Flags::SUPERVISOR_MODE_EXECUTION_PROTECTION,
-            features.ebx & 1 << 7 != 0,
-        );
-        guards.set(
-            Cr4Flags::SUPERVISOR_MODE_ACCESS_PREVENTION,
-            features.ebx & 1 << 20 != 0,
-        );
-        guards.set(
-            Cr4Flags::USER_MODE_INSTRUCTION_PREVENTION,
-            features.ecx & 1 << 2 != 0,
-        );
-    }
+    guards.set(Cr4Flags::SUPERVISOR_MODE_EXECUTION_PROTECTION, smep);
+    guards.set(Cr4Flags::SUPERVISOR_MODE_ACCESS_PREVENTION, smap);
+    guards.set(Cr4Flags::USER_MODE_INSTRUCTION_PREVENTION, umip);
     guards
 }
 

@@ -18,10 +18,8 @@ unsafe extern "C" {
     static KERNEL_STACK_TOP: u8;
 }
 
-struct LastWords {
-    /// `None` for words that only go to COM1.
-    cells_written: Option<usize>,
-}
+/// Counts the cells that it has written on the screen. With `None`, it writes only to COM1.
+struct LastWords(Option<usize>);
 
 impl Write for LastWords {
     fn write_str(&mut self, text: &str) -> fmt::Result {
@@ -30,7 +28,7 @@ impl Write for LastWords {
             unsafe {
                 while Port::<u8>::new(COM1_LINE_STATUS).read() & TRANSMITTER_EMPTY == 0 {}
                 Port::new(COM1_DATA).write(byte);
-                if let Some(written) = &mut self.cells_written
+                if let Some(written) = &mut self.0
                     && !byte.is_ascii_control()
                 {
                     let cell = super::physical::<[u8; 2]>(TEXT_SCREEN);
@@ -45,10 +43,7 @@ impl Write for LastWords {
 }
 
 pub fn send(backtrace: &Backtrace) {
-    let mut out = LastWords {
-        cells_written: None,
-    };
-    _ = write!(out, "\r\n{backtrace}");
+    _ = write!(LastWords(None), "\r\n{backtrace}");
 }
 
 /// Inlined, so that the first frame is still there when the walk begins.
@@ -67,9 +62,7 @@ fn calls() -> impl Iterator<Item = u64> {
 #[panic_handler]
 fn panic(panic: &core::panic::PanicInfo) -> ! {
     send(&Backtrace::new("pome-kernel", calls()));
-    let mut out = LastWords {
-        cells_written: Some(0),
-    };
+    let mut out = LastWords(Some(0));
     _ = write!(out, "\r\nkernel panic: {}", panic.message());
     if let Some(location) = panic.location() {
         _ = write!(out, " ({location})\r\n");

@@ -107,11 +107,8 @@ impl Timer {
     #[inline]
     pub fn arm(&self, deadline: Instant, now: Instant) {
         let wait = deadline.0.saturating_sub(now.0).min(u32::MAX.into());
-        let count = self
-            .counts_per_nanosecond
-            .of(wait)
-            .clamp(1, u32::MAX.into());
-        Apic::InitialCount.write(count as u32);
+        let count = self.counts_per_nanosecond.of(wait);
+        Apic::InitialCount.write(count.clamp(1, u32::MAX.into()) as u32);
     }
 
     /// Brings the next interrupt forward by whole ticks, until it is less than one away. Where it
@@ -165,9 +162,8 @@ impl Sample {
 
     /// The host can pause the CPU between any two reads, so take several and keep the quickest.
     fn sharpest() -> Option<Self> {
-        (0..8)
-            .filter_map(|_| Self::take())
-            .min_by_key(|sample| sample.blur)
+        let samples = (0..8).filter_map(|_| Self::take());
+        samples.min_by_key(|sample| sample.blur)
     }
 
     fn take() -> Option<Self> {
@@ -178,13 +174,11 @@ impl Sample {
         // SAFETY: as in `pair`.
         let [status, low, high] =
             [(); 3].map(|()| unsafe { Port::<u8>::new(PIT_CHANNEL_0).read() });
-        let pit = u16::from_le_bytes([low, high]);
-        let sample = Self {
+        (status & PIT_STATUS_EXPIRED == 0).then_some(Self {
             tsc: after,
             apic,
-            pit,
+            pit: u16::from_le_bytes([low, high]),
             blur: after - before,
-        };
-        (status & PIT_STATUS_EXPIRED == 0).then_some(sample)
+        })
     }
 }
