@@ -131,6 +131,9 @@ impl Machine {
                     ShareMode::Revoke => return self.memory.unmap(task, target),
                 };
                 let access = valid(Access::from_number(access))?;
+                if access == Access::Execute && address < x86::LOWEST_CODE {
+                    return Err(Error::NotUserAddress);
+                }
                 self.memory.map(taker, target, access, source)?;
             }
             (Syscall::Notify, [bits, ..]) => self.kernel.notify(task, Notifications(bits)),
@@ -139,14 +142,16 @@ impl Machine {
                     .start(task, x86::user_registers(entry, stack, argument)?);
             }
             (Syscall::Destroy, [interrupted, ..]) if task != supervisor => {
-                self.kernel
-                    .destroy(task, valid(InterruptedCall::from_number(interrupted))?);
+                let interrupted = valid(InterruptedCall::from_number(interrupted))?;
+                self.free_resume_page(task);
+                self.kernel.destroy(task, interrupted);
                 self.memory.destroy_space(task);
                 self.sse.forget(task);
+                x86::route_system_calls(false);
                 x86::enable_irqs(self.kernel.owned_irqs());
             }
             (Syscall::Inspect, [what, ..]) => {
-                let Registers { rip, rsp, rbp, .. } = self.kernel.tasks[task].registers;
+                let Registers { rip, rsp, rbp, .. } = x86::registers_of(&self.kernel.tasks[task]);
                 let awaited = match &self.kernel.tasks[task] {
                     task if task.state == TaskState::Waiting => task.awaited.0,
                     task => task.registers.message.label,
@@ -163,14 +168,13 @@ impl Machine {
     }
 
     pub fn create(&mut self, priority: Priority) -> Result<Place, Error> {
-        let task = self.kernel.create(priority)?;
-        match self.memory.create_space(task) {
-            Ok(page_table) => self.kernel.tasks[task].page_table = page_table,
-            Err(error) => {
-                self.kernel.destroy(task, InterruptedCall::Fail);
-                return Err(error);
-            }
+        // Four levels of page table and the resume page. Nothing can then fail halfway.
+        if self.memory.frames.free < 5 {
+            return Err(Error::OutOfMemory);
         }
+        let task = self.kernel.create(priority)?;
+        self.kernel.tasks[task].page_table = self.memory.create_space(task)?;
+        self.give_resume_page(task)?;
         Ok(task)
     }
 

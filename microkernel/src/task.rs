@@ -43,6 +43,7 @@ pub struct Registers {
     pub rbp: u64,
     pub rcx: u64,
     pub r11: u64,
+    /// What interrupted the task. Zero if it is running, or in a system call.
     pub vector: u64,
     pub error_code: u64,
     pub rip: u64,
@@ -91,6 +92,8 @@ pub struct Task {
     pub alarm: Instant,
     /// The physical address of its top page table.
     pub page_table: u64,
+    /// The physical address of the page through which it is resumed after an interrupt.
+    pub resume_frame: u64,
     /// How many free pages its own `Map` calls must leave to others.
     pub reserved_pages: u64,
     /// Whether it has ever used the SSE registers.
@@ -118,6 +121,7 @@ impl Task {
         awaited: Notifications::NONE,
         alarm: Instant::NEVER,
         page_table: 0,
+        resume_frame: 0,
         reserved_pages: 0,
         uses_sse: false,
         fuse: 0,

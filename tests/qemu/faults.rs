@@ -75,21 +75,6 @@ fn each_fault_is_reported_without_them() -> Result {
     each_fault_is_reported("qemu64", false)
 }
 
-/// An older QEMU lets both through, as docs/isolation.md warns.
-#[test]
-fn far_calls_and_returns_stay_out_of_the_kernel_from_qemu_10_on() -> Result {
-    let mut pome = boot()?;
-    let version = pome.monitor("info version")?;
-    let major: u32 = version.split('.').next().unwrap().parse().unwrap();
-    for fault in ["far-call", "far-return"] {
-        let report = pome.run(&format!("rogue fault {fault}"))?;
-        assert!(report.starts_with("error: rogue (pid "), "{report}");
-        let is_refused = report.contains("the kernel's memory at 0xffff8000000b80");
-        assert!(is_refused || major < 10, "{report}");
-    }
-    Ok(())
-}
-
 #[test]
 fn a_report_can_be_read_whatever_the_app_did_to_the_screen() -> Result {
     let mut pome = boot()?;

@@ -7,6 +7,7 @@ mod conformance;
 mod debugging;
 mod devices;
 mod drills;
+mod escapes;
 mod examples;
 mod exhaustion;
 mod faults;

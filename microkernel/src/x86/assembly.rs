@@ -1,12 +1,13 @@
-//! Assembles the three `.s` files that share macros, and tells them where the Rust keeps things.
+//! Assembles the `.s` files that share macros, and tells them where the Rust keeps things.
 
 use core::mem::offset_of;
 
 use pome_abi::{Capability, Notifications, Slot, Syscall, TaskState};
-use pome_kernel::{EndpointState, Instant, Queue, Registers, Task};
-use x86_64::registers::control::Cr0Flags;
+use pome_kernel::{EndpointState, Instant, Place, Queue, Registers, Task};
+use x86_64::registers::{control::Cr0Flags, rflags::RFlags};
 use x86_64::structures::tss::TaskStateSegment;
 
+use super::resume::{RESUME_PAGE, ResumePage};
 use super::timer::Apic;
 use super::{MACHINE, Machine, cpu, entry, pic, sse, trace};
 
@@ -33,9 +34,11 @@ const QUEUES: usize = offset_of!(Machine, kernel.scheduler.queues);
 
 core::arch::global_asm!(
     include_str!("fast_path.s"),
+    include_str!("resume.s"),
     include_str!("entry.s"),
     include_str!("fast_notify.s"),
     machine = sym MACHINE,
+    gdt = sym cpu::GDT,
     tss = sym cpu::TSS,
     is_tracing = sym trace::IS_TRACING,
     on_interrupt = sym trace::ON_INTERRUPT,
@@ -47,9 +50,16 @@ core::arch::global_asm!(
     FIRST_SECONDARY_VECTOR = const pic::FIRST_SECONDARY_VECTOR,
     SECONDARY_PIC = const pic::SECONDARY,
     OCW2_EOI = const pic::OCW2_EOI,
-    APIC = const Apic::BASE as i64,
-    APIC_INITIAL_COUNT = const Apic::InitialCount as u32,
-    APIC_CURRENT_COUNT = const Apic::CurrentCount as u32,
+    APIC_INITIAL_COUNT = const Apic::InitialCount.address() as i64,
+    APIC_CURRENT_COUNT = const Apic::CurrentCount.address() as i64,
+    PHYSICAL_WINDOW = const super::PHYSICAL_WINDOW as i64,
+    USER_CODE = const cpu::USER_CODE.0 & !7,
+    VM = const RFlags::VIRTUAL_8086_MODE.bits(),
+    IOPL = const RFlags::IOPL_LOW.bits() | RFlags::IOPL_HIGH.bits(),
+    RESUME_PAGE = const RESUME_PAGE,
+    STUB_RCX = const offset_of!(ResumePage, rcx),
+    STUB_R11 = const offset_of!(ResumePage, r11),
+    STUB_RIP = const offset_of!(ResumePage, rip),
     TASK_SWITCHED = const Cr0Flags::TASK_SWITCHED.bits(),
     RING_0_STACK = const offset_of!(TaskStateSegment, privilege_stack_table),
 
@@ -67,6 +77,7 @@ core::arch::global_asm!(
     AWAITING_REPLY = const TaskState::AwaitingReply as u8,
     FIRST_IRQ_BIT = const Notifications::ANY_IRQ.0.trailing_zeros(),
     FIRST_SIGNAL_BIT = const Notifications::signal(1).0.trailing_zeros(),
+    IDLE = const Place::IDLE.number(),
     NEVER = const Instant::NEVER.0 as i64,
 
     TASKS = const TASKS,
@@ -88,6 +99,8 @@ core::arch::global_asm!(
     RAX = const in_task!(registers.rax),
     RBX = const in_task!(registers.rbx),
     RBP = const in_task!(registers.rbp),
+    RCX = const in_task!(registers.rcx),
+    R11 = const in_task!(registers.r11),
     RDI = const in_task!(registers.rdi),
     RIP = const in_task!(registers.rip),
     RSP = const in_task!(registers.rsp),
@@ -106,6 +119,7 @@ core::arch::global_asm!(
     PENDING = const in_task!(pending),
     AWAITED = const in_task!(awaited),
     PAGE_TABLE = const in_task!(page_table),
+    RESUME_FRAME = const in_task!(resume_frame),
     USES_SSE = const in_task!(uses_sse),
     CALLS = const in_task!(calls),
     RECEIVES = const in_task!(receives),

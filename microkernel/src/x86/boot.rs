@@ -6,7 +6,6 @@ use core::slice;
 use pome_abi::image::{Header, Image};
 use pome_abi::layout::{self, PAGE_SIZE};
 use pome_abi::{Access, Capability, Error, Priority, Slot, StartReason};
-use pome_kernel::Place;
 use zerocopy::FromBytes;
 
 use super::timer::Timer;
@@ -102,7 +101,6 @@ extern "C" fn start(information: u64) -> ! {
     cpu::set_up();
     pic::set_up();
     machine.timer = Timer::calibrate();
-    entry::prepare_idle(&mut machine.kernel.tasks[Place::IDLE]);
     start_init(machine, image, image_start, &command_line_page)
         .unwrap_or_else(|error| panic!("cannot start init: {error}"));
     entry::leave_boot(machine)

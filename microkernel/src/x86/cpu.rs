@@ -8,12 +8,12 @@ use pome_abi::layout::{PAGE_SIZE, USER_END};
 use pome_kernel::{Registers, Task};
 use spin::Once;
 use x86_64::instructions::segmentation::{CS, SS, Segment};
-use x86_64::instructions::tables::{lidt, load_tss};
+use x86_64::instructions::tables::{lgdt, lidt, load_tss};
 use x86_64::registers::control::{Cr0, Cr0Flags, Cr4, Cr4Flags, Efer, EferFlags};
-use x86_64::registers::model_specific::{LStar, SFMask, Star};
+use x86_64::registers::model_specific::{SFMask, Star};
 use x86_64::registers::rflags::RFlags;
 use x86_64::structures::DescriptorTablePointer;
-use x86_64::structures::gdt::{Descriptor, GlobalDescriptorTable, SegmentSelector};
+use x86_64::structures::gdt::{DescriptorFlags, SegmentSelector};
 use x86_64::structures::idt::{Entry, ExceptionVector};
 use x86_64::structures::tss::TaskStateSegment;
 use x86_64::{PrivilegeLevel, VirtAddr};
@@ -21,22 +21,34 @@ use x86_64::{PrivilegeLevel, VirtAddr};
 use super::entry;
 
 // `syscall` and `sysret` fix this order.
-pub const KERNEL_CODE: SegmentSelector = SegmentSelector::new(1, PrivilegeLevel::Ring0);
-pub const KERNEL_DATA: SegmentSelector = SegmentSelector::new(2, PrivilegeLevel::Ring0);
+const KERNEL_CODE: SegmentSelector = SegmentSelector::new(1, PrivilegeLevel::Ring0);
+const KERNEL_DATA: SegmentSelector = SegmentSelector::new(2, PrivilegeLevel::Ring0);
 const USER_DATA: SegmentSelector = SegmentSelector::new(3, PrivilegeLevel::Ring3);
-const USER_CODE: SegmentSelector = SegmentSelector::new(4, PrivilegeLevel::Ring3);
+pub const USER_CODE: SegmentSelector = SegmentSelector::new(4, PrivilegeLevel::Ring3);
+const TSS_SELECTOR: SegmentSelector = SegmentSelector::new(5, PrivilegeLevel::Ring0);
 
 /// Where the CPU sees the TSS, and after it two pages of I/O bitmap and the closing byte.
 ///
 /// Each address space maps its own bitmap here, so loading CR3 switches the ports too.
 pub const TSS_ADDRESS: u64 = 0xFFFF_FF00_0000_0000;
 pub const IO_BITMAP_PAGES: u64 = 2;
+const PRESENT_AVAILABLE_TSS: u64 = 0x89 << 40;
 
 #[repr(C, align(4096))]
 pub struct TssPage(pub TaskStateSegment);
 
 pub static mut TSS: TssPage = TssPage(TaskStateSegment::new());
-static GDT: Once<GlobalDescriptorTable> = Once::new();
+pub static mut GDT: [u64; 7] = [
+    0,
+    DescriptorFlags::KERNEL_CODE64.bits(),
+    DescriptorFlags::KERNEL_DATA.bits(),
+    DescriptorFlags::USER_DATA.bits(),
+    // Ring 3 has no code descriptor. `resume.rs` says why.
+    0,
+    // The TSS's limit, and its address, whose low half is zeros.
+    PRESENT_AVAILABLE_TSS | ((1 + IO_BITMAP_PAGES) * PAGE_SIZE),
+    TSS_ADDRESS >> 32,
+];
 static IDT: Once<[Entry<()>; entry::VECTORS]> = Once::new();
 
 /// For exceptions that can strike while `rsp` holds anything at all.
@@ -47,39 +59,23 @@ pub fn set_up() {
     tss.iomap_base = PAGE_SIZE as u16;
     tss.interrupt_stack_table[0] = VirtAddr::from_ptr((&raw const EMERGENCY_STACK).wrapping_add(1));
 
-    let mut gdt = GlobalDescriptorTable::new();
-    gdt.append(Descriptor::kernel_code_segment());
-    gdt.append(Descriptor::kernel_data_segment());
-    gdt.append(Descriptor::user_data_segment());
-    gdt.append(Descriptor::user_code_segment());
-    let tss_selector = gdt.append(tss_descriptor());
-    GDT.call_once(|| gdt).load();
-
-    // SAFETY: the selectors are those of the table just loaded, the TSS is mapped where its
-    // descriptor says, and nothing else refers to it yet.
+    // SAFETY: the tables are static, and the selectors are the GDT's. The TSS is mapped where its
+    // descriptor says, and nothing else refers to it yet. Each gate leads to its stub.
     unsafe {
         TSS.0 = tss;
+        lgdt(&pointer_to(&raw const GDT));
         CS::set_reg(KERNEL_CODE);
         SS::set_reg(KERNEL_DATA);
-        load_tss(tss_selector);
+        load_tss(TSS_SELECTOR);
         // A CPU starts with a local table at address 0, where ring 3 could have it seek segments.
         asm!("lldt {:x}", in(reg) 0, options(nostack));
+        lidt(&pointer_to(IDT.call_once(|| core::array::from_fn(gate))));
     }
-
-    let idt = IDT.call_once(|| core::array::from_fn(gate));
-    let limit = size_of_val(idt) as u16 - 1;
-    // SAFETY: the table is static, and each gate leads to its stub.
-    unsafe {
-        lidt(&DescriptorTablePointer {
-            limit,
-            base: VirtAddr::from_ptr(idt),
-        })
-    };
 
     // This checks that the user selectors carry privilege 3. QEMU would not.
     Star::write(USER_CODE, USER_DATA, KERNEL_CODE, KERNEL_DATA)
         .expect("the selectors are in order");
-    LStar::write(entry::syscall_address());
+    super::route_system_calls(false);
     SFMask::write(RFlags::all());
 
     // SAFETY: these turn on `syscall`, SSE and protections, all of which the kernel is ready for.
@@ -94,26 +90,19 @@ pub fn set_up() {
     }
 }
 
-fn tss_descriptor() -> Descriptor {
-    const PRESENT_AVAILABLE_TSS: u64 = 0x89 << 40;
-    let limit = (1 + IO_BITMAP_PAGES) * PAGE_SIZE;
-    const {
-        assert!(
-            TSS_ADDRESS as u32 == 0,
-            "the low half of the base is left as zeros"
-        )
-    };
-    Descriptor::SystemSegment(PRESENT_AVAILABLE_TSS | limit, TSS_ADDRESS >> 32)
+fn pointer_to<Table>(table: *const Table) -> DescriptorTablePointer {
+    let (limit, base) = (size_of::<Table>() as u16 - 1, VirtAddr::from_ptr(table));
+    DescriptorTablePointer { limit, base }
 }
 
 /// No gate is open to ring 3, so `int` is a protection fault.
 fn gate(vector: usize) -> Entry<()> {
     use ExceptionVector::{Double, NonMaskableInterrupt};
     let mut gate = Entry::missing();
-    // SAFETY: the stub is made for this vector. The two can share a stack, because an NMI returns
-    // at once and a double fault never does.
+    // SAFETY: the stub is made for this vector. The two can share a stack, because an NMI leaves
+    // it at once and a double fault never returns.
     unsafe {
-        let options = gate.set_handler_addr(entry::stub_address(vector));
+        let options = gate.set_handler_addr(VirtAddr::from_ptr(&entry::INTERRUPT_STUBS[vector]));
         if vector == NonMaskableInterrupt as usize || vector == Double as usize {
             options.set_stack_index(0);
         }
@@ -143,8 +132,6 @@ pub fn user_registers(entry: u64, stack: u64, argument: u64) -> Result<Registers
         rip: entry,
         rsp: stack,
         rdi: argument,
-        cs: USER_CODE.0.into(),
-        ss: USER_DATA.0.into(),
         rflags: RFlags::INTERRUPT_FLAG.bits(),
         ..Registers::ZERO
     })

@@ -2,14 +2,14 @@
 //! that loads another.
 
 use pome_abi::backtrace::Backtrace;
+use pome_abi::layout::USER_END;
 use pome_abi::{Fault, Irq, TaskId};
 use pome_kernel::{Place, Registers, Task};
 use x86_64::VirtAddr;
 use x86_64::registers::control::Cr2;
-use x86_64::registers::rflags::RFlags;
 use x86_64::structures::idt::ExceptionVector;
 
-use super::{Machine, cpu, memory};
+use super::{Machine, cpu, memory, resume};
 
 /// Vectors below this are the CPU's exceptions.
 pub const FIRST_IRQ_VECTOR: u8 = 32;
@@ -19,40 +19,13 @@ pub const SPURIOUS_VECTOR: u8 = 63;
 pub const VECTORS: usize = 64;
 
 unsafe extern "C" {
-    static INTERRUPT_STUBS: [[u8; 16]; VECTORS];
-    fn syscall_entry();
+    pub safe static INTERRUPT_STUBS: [[u8; 16]; VECTORS];
     fn leave_kernel();
-    fn idle_loop();
-}
-
-pub fn stub_address(vector: usize) -> VirtAddr {
-    VirtAddr::from_ptr(
-        (&raw const INTERRUPT_STUBS)
-            .cast::<[u8; 16]>()
-            .wrapping_add(vector),
-    )
-}
-
-pub fn syscall_address() -> VirtAddr {
-    VirtAddr::from_ptr(syscall_entry as *const ())
 }
 
 fn end_of_registers(task: &Task) -> VirtAddr {
     // SAFETY: the address of one of the kernel's variables is canonical.
     unsafe { VirtAddr::new_unsafe((&raw const task.registers).wrapping_add(1) as u64) }
-}
-
-/// The idle task runs in ring 0, where an interrupt keeps the stack that it finds. So its stack
-/// is where the TSS would point for any other task.
-pub fn prepare_idle(idle: &mut Task) {
-    idle.registers = Registers {
-        rip: idle_loop as *const () as u64,
-        rsp: end_of_registers(idle).as_u64(),
-        cs: cpu::KERNEL_CODE.0.into(),
-        ss: cpu::KERNEL_DATA.0.into(),
-        rflags: RFlags::INTERRUPT_FLAG.bits(),
-        ..Registers::ZERO
-    };
 }
 
 pub fn leave_boot(machine: &mut Machine) -> ! {
@@ -81,7 +54,10 @@ pub extern "C" fn on_interrupt(saved: *const Registers) -> *const Registers {
     let vector = unsafe { (*saved).vector as u8 };
     // SAFETY: this is an entry to the kernel, from a task or the idle loop.
     let machine = unsafe { super::machine() };
-    if vector < FIRST_IRQ_VECTOR {
+    if vector == ExceptionVector::NonMaskableInterrupt as u8 {
+        // SAFETY: an NMI has a stack of its own, so the task was saved there and not in its place.
+        machine.kernel.current().registers = unsafe { *saved };
+    } else if vector < FIRST_IRQ_VECTOR {
         machine.exception(vector);
     } else if let Some(irq) = Irq::new((vector - FIRST_IRQ_VECTOR).into()) {
         machine.kernel.interrupt(irq);
@@ -113,19 +89,27 @@ impl Machine {
     fn exception(&mut self, vector: u8) {
         let place = self.kernel.scheduler.current;
         let task = self.kernel.current();
+        let trapped_at = task.registers.rip;
+        task.registers = resume::registers_of(task);
         if vector == ExceptionVector::DeviceNotAvailable as u8 {
             task.uses_sse = true;
-            self.sse.load(place);
-        } else if vector == ExceptionVector::Debug as u8 && task.fuse > 1 {
-            task.fuse -= 1;
-        } else {
-            let fault = describe(&task.registers);
-            if task.id == TaskId::SUPERVISOR {
-                super::panic::send(&Backtrace::new("init", [fault.rip]));
-                panic!("init faulted: {fault:x?}");
-            }
-            self.kernel.fault(&fault);
+            return self.sse.load(place);
         }
+        // A trap in the resume stub follows none of the task's own instructions.
+        let burnt = u64::from(trapped_at == task.registers.rip);
+        if vector == ExceptionVector::Debug as u8 && task.fuse > burnt {
+            resume::step(task, task.fuse - burnt);
+        }
+        // After a far return, this is the selector that it popped. QEMU lets it pop the kernel's.
+        if vector == ExceptionVector::GeneralProtection as u8 && task.registers.rsp > USER_END {
+            task.registers.error_code = 0;
+        }
+        let fault = describe(&task.registers);
+        if task.id == TaskId::SUPERVISOR {
+            super::panic::send(&Backtrace::new("init", [fault.rip]));
+            panic!("init faulted: {fault:x?}");
+        }
+        self.kernel.fault(&fault);
     }
 
     #[inline(never)]

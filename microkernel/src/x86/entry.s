@@ -1,22 +1,18 @@
-# The ways into the kernel and the way out, but for the fast paths.
+# The ways into the kernel, but for the fast paths.
 #
 # The TSS's ring-0 stack pointer points at the end of the current task's `Registers`, so an
 # interrupt saves the task right where it belongs. Only then does the kernel take its own stack.
 
+# Ring 3 has a code descriptor only while it is single-stepped. `resume.rs` says why.
+.macro remove_user_code
+    mov qword ptr [rip + {gdt} + {USER_CODE}], 0
+.endm
+
 .macro save_registers
+    remove_user_code
     .irp register, r11, rcx, rbp, rbx, rax, rdi, r15, r14, r13, r12, r10, r9, r8, rdx, rsi
     push \register
     .endr
-.endm
-
-# Runs the task whose `Registers` rsp points at.
-.macro restore_registers
-    clear_data_segments
-    .irp register, rsi, rdx, r8, r9, r10, r12, r13, r14, r15, rdi, rax, rbx, rbp, rcx, r11
-    pop \register
-    .endr
-    add rsp, 16                         # the vector and the error code
-    iretq
 .endm
 
 .text
@@ -29,35 +25,38 @@ INTERRUPT_STUBS:
 .set vector, 0
 .rept {VECTORS}
     .org INTERRUPT_STUBS + vector * 16  # fails if the last stub was too long
-    .if vector == 2
-        iretq                           # nothing in Pome has a use for an NMI
+    .if vector >= {FIRST_SECONDARY_VECTOR} && vector < {FIRST_SECONDARY_VECTOR} + 8
+        push rax                        # `pic.rs` says why these alone need ending
+        mov al, {OCW2_EOI}
+        out {SECONDARY_PIC}, al
+        pop rax
+    .endif
+    .if ((WITH_ERROR_CODE >> vector) & 1) == 0
+        push 0
+    .endif
+    push offset vector
+    .if vector == 8
+        jmp kernel_exception            # a double fault is never a task's doing
+    .elseif vector < 32
+        jmp exception_entry
+    .elseif vector < {FIRST_IRQ_VECTOR} + 16
+        jmp fast_irq
     .else
-        .if vector >= {FIRST_SECONDARY_VECTOR} && vector < {FIRST_SECONDARY_VECTOR} + 8
-            push rax                    # `pic.rs` says why these alone need ending
-            mov al, {OCW2_EOI}
-            out {SECONDARY_PIC}, al
-            pop rax
-        .endif
-        .if ((WITH_ERROR_CODE >> vector) & 1) == 0
-            push 0
-        .endif
-        push offset vector
-        .if vector == 8
-            jmp kernel_exception        # a double fault is never a task's doing
-        .elseif vector < 32
-            jmp exception_entry
-        .elseif vector < {FIRST_IRQ_VECTOR} + 16
-            jmp fast_irq
-        .else
-            jmp interrupt_entry
-        .endif
+        jmp interrupt_entry
     .endif
     .set vector, vector + 1
 .endr
 
 exception_entry:
+    test dword ptr [rsp + 32], {VM}     # with this flag, cs is whatever a task chose
+    jnz interrupt_entry
     test byte ptr [rsp + 24], 3         # the ring, in cs
     jnz interrupt_entry
+    cmp byte ptr [rsp], 2
+    jne kernel_exception
+    add rsp, 16
+    iretq                               # nothing in Pome has a use for an NMI
+
 # The kernel's own exception leaves its frames for the backtrace, and works at the stack's far end.
 kernel_exception:
     save_registers
@@ -77,9 +76,10 @@ handle_interrupt:
     call [rip + {on_interrupt}]
     jmp leave_kernel
 
-# Where `syscall` leads while tracing is on.
+# Where `syscall` leads while tracing is on, or a task is single-stepped.
 .global slow_syscall_entry
 slow_syscall_entry:
+    remove_user_code
     enter_from_syscall
 slow_path:
     save_message
@@ -92,10 +92,15 @@ slow_path_message_saved:
 # Runs the task whose `Registers` rax points at.
 .global leave_kernel
 leave_kernel:
-    mov rsp, rax
-    restore_registers
+    lea rbp, [rax - ({MESSAGE})]
+    cmp byte ptr [rip + {machine} + {CURRENT}], {IDLE}
+    je idle
+    resume_task
 
-.global idle_loop
-idle_loop:
+# The idle task runs in ring 0, where an interrupt keeps the stack that it finds. So its stack is
+# where the TSS would point for any other task.
+idle:
+    mov rsp, rbp
+    sti
     hlt
-    jmp idle_loop
+    jmp idle

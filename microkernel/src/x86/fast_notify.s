@@ -13,13 +13,6 @@
     jne slow_path                       # the slot is empty
 .endm
 
-# Leaves the current task so that it finds its system call successful when it next runs.
-.macro suspend_system_call
-    save_message
-    mov [rsp + {RDI}], rdi
-    mov qword ptr [rsp + {RAX}], 0
-.endm
-
 # Makes the notifications in `bits` the result of the other task's Receive or Wait.
 .macro deliver, bits
     mov qword ptr [rbp + {RAX}], 0
@@ -41,8 +34,34 @@ fast_signal:
     ja slow_path                        # too many bits
     find_idle_server slow_path
 
-    suspend_system_call
+    save_message
+    mov [rsp + {RDI}], rdi
+    mov qword ptr [rsp + {RAX}], 0
     shl rsi, {FIRST_SIGNAL_BIT}
+    jmp preempt
+
+# The entry stub has pushed the vector.
+fast_irq:
+    save_registers
+    sub rsp, {MESSAGE}
+    cmp byte ptr [rip + {is_tracing}], 0
+    jne slow_irq
+    mov ecx, [rsp + {VECTOR}]
+    movzx ebx, byte ptr [rcx + {machine} + {IRQ_OWNERS} - {FIRST_IRQ_VECTOR}]
+    find_other_task
+    mov esi, 1 << {FIRST_IRQ_BIT}
+    shl esi, cl                         # by the line: the CPU takes the vector modulo 32
+    require_idle_superior busy_owner
+
+    cmp qword ptr [rip + {machine} + {NEXT_TICK}], {NEVER}
+    jne preempt
+    # The tick has stopped. This starts it, as `Timer::fire_within_a_tick`.
+    mov qword ptr [rip + {machine} + {NEXT_TICK}], 0
+    movabs eax, [{APIC_CURRENT_COUNT}]
+    xor edx, edx
+    div dword ptr [rip + {machine} + {COUNTS_PER_TICK}]
+    lea eax, [rdx + 1]
+    movabs [{APIC_INITIAL_COUNT}], eax
 
 # The other task gets the notifications in rsi, and the CPU. The current one is first in its queue.
 preempt:
@@ -64,41 +83,14 @@ resume_other_task:
     cmp rax, rcx
     je 1f                               # the idle task has kept this address space
     mov cr3, rcx
-1:  lea rsp, [rbp + {MESSAGE}]
-    restore_registers
-
-# The entry stub has pushed the vector.
-fast_irq:
-    save_registers
-    sub rsp, {MESSAGE}
-    cmp byte ptr [rip + {is_tracing}], 0
-    jne slow_irq
-    mov ecx, [rsp + {VECTOR}]
-    movzx ebx, byte ptr [rcx + {machine} + {IRQ_OWNERS} - {FIRST_IRQ_VECTOR}]
-    find_other_task
-    mov esi, 1 << {FIRST_IRQ_BIT}
-    shl esi, cl                         # by the line: the CPU takes the vector modulo 32
-    require_idle_superior busy_owner
-
-    cmp qword ptr [rip + {machine} + {NEXT_TICK}], {NEVER}
-    jne preempt
-    # The tick has stopped. This starts it, as `Timer::fire_within_a_tick`.
-    mov qword ptr [rip + {machine} + {NEXT_TICK}], 0
-    movabs rdi, {APIC}
-    mov eax, [rdi + {APIC_CURRENT_COUNT}]
-    xor edx, edx
-    div dword ptr [rip + {machine} + {COUNTS_PER_TICK}]
-    inc edx
-    mov [rdi + {APIC_INITIAL_COUNT}], edx
-    jmp preempt
+1:  resume_task
 
 # The owner itself was interrupted, as it is by the second byte of an arrow key.
 busy_owner:
     cmp rbp, rsp
     jne slow_irq
     or [rsp + {PENDING}], rsi
-    add rsp, {MESSAGE}
-    restore_registers
+    jmp resume_interrupted
 
 slow_irq:
     add rsp, {MESSAGE}
@@ -115,7 +107,7 @@ fast_receive:
     bt dword ptr [rip + {machine} + {CONTENDERS} + 4], ecx
     jc slow_path                        # the turn at the highest priority is over
 
-    suspend_system_call
+    save_message                        # notifications leave the words as they are
     mov byte ptr [rsp + {STATE}], {RECEIVING}
     inc qword ptr [rsp + {RECEIVES}]
     movzx ebx, byte ptr [rcx * 2 + {machine} + {QUEUE_FIRST}]

@@ -37,10 +37,8 @@
     .endr
 .endm
 
-# Returns from the system call of `task`, with the status 0.
-.macro return_to, task
-    clear_data_segments                 # and rax, the status, with them
-    mov rcx, [\task + {RIP}]            # canonical, as it follows a `syscall` below USER_END
+.macro sysret_to, task
+    mov rcx, [\task + {RIP}]            # canonical: a task's entry, its stub, or after a `syscall`
     mov r11, [\task + {RFLAGS}]
     mov rbx, [\task + {RBX}]
     .ifc \task, rsp
@@ -51,6 +49,12 @@
     mov rbp, [rbp + {RBP}]
     .endif
     sysretq
+.endm
+
+# Returns from the system call of `task`, with the status 0.
+.macro return_to, task
+    clear_data_segments                 # and rax, the status, with them
+    sysret_to \task
 .endm
 
 # Place 0 is a task that is never ready or receiving, so "no task" needs no test of its own.

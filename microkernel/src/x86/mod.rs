@@ -8,6 +8,7 @@ mod frames;
 mod memory;
 mod panic;
 mod pic;
+mod resume;
 mod sse;
 mod timer;
 mod trace;
@@ -17,6 +18,8 @@ use pome_kernel::Kernel;
 pub use cpu::{light_fuse, user_registers};
 pub use memory::{Source, UserPages};
 pub use pic::enable_irqs;
+pub use resume::{LOWEST_CODE, registers_of};
+pub use trace::route_system_calls;
 
 /// Every variable of the kernel.
 pub struct Machine {

@@ -26,20 +26,18 @@ const DELIVER_EXTINT: u32 = 0b111 << 8;
 const DIVIDE_BY_1: u32 = 0b1011;
 
 impl Apic {
-    pub const BASE: u64 = super::PHYSICAL_WINDOW + 0xFEE0_0000;
-
-    fn address(self) -> *mut u32 {
-        (Self::BASE + self as u64) as *mut u32
+    pub const fn address(self) -> u64 {
+        super::PHYSICAL_WINDOW + 0xFEE0_0000 + self as u64
     }
 
     fn read(self) -> u32 {
         // SAFETY: a register of the local APIC, which is the kernel's.
-        unsafe { self.address().read_volatile() }
+        unsafe { (self.address() as *mut u32).read_volatile() }
     }
 
     fn write(self, value: u32) {
         // SAFETY: as above.
-        unsafe { self.address().write_volatile(value) }
+        unsafe { (self.address() as *mut u32).write_volatile(value) }
     }
 }
 

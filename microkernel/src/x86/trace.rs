@@ -21,7 +21,18 @@ pub static mut ON_INTERRUPT: extern "C" fn(*const Registers) -> Exit = entry::on
 pub static mut IS_TRACING: bool = false;
 
 unsafe extern "C" {
+    fn syscall_entry();
     fn slow_syscall_entry();
+}
+
+/// Points `syscall` at the fast path, unless tracing or single-stepping needs to see every call.
+pub fn route_system_calls(is_stepping: bool) {
+    // SAFETY: only the kernel writes it, and there is one CPU.
+    let entry = match is_stepping || unsafe { IS_TRACING } {
+        true => slow_syscall_entry as *const (),
+        false => syscall_entry as *const (),
+    };
+    LStar::write(VirtAddr::from_ptr(entry));
 }
 
 impl Machine {
@@ -31,12 +42,11 @@ impl Machine {
             IS_TRACING = on;
             if on {
                 (ON_SYSCALL, ON_INTERRUPT) = (on_syscall, on_interrupt);
-                LStar::write(VirtAddr::from_ptr(slow_syscall_entry as *const ()));
             } else {
                 (ON_SYSCALL, ON_INTERRUPT) = (entry::on_syscall, entry::on_interrupt);
-                LStar::write(entry::syscall_address());
             }
         }
+        route_system_calls(false);
         let kind = if on { Kind::On } else { Kind::Off };
         Moment::now(self).record(kind, TaskId::NONE, None, 0, 0);
     }

@@ -8,8 +8,8 @@ use pome_abi::{Message, Syscall};
 
 /// The direction, nested-task and alignment-check flags.
 pub const AWKWARD_FLAGS: u64 = 1 << 10 | 1 << 14 | 1 << 18;
-/// The two selectors that ring 3 can load.
-pub const SELECTORS: [u64; 2] = [0x1B, 0x23];
+/// Two selectors that ring 3 can load. They name its data segment, and differ in their low bits.
+pub const SELECTORS: [u64; 2] = [0x1B, 0x1A];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]

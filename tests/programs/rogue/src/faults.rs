@@ -41,11 +41,6 @@ pub fn commit(fault: &str) {
             }
             "stack" => _ = black_box(recurse(0)),
             "no-stack" => asm!("std", "mov esp, 16", "push rax"),
-            "far-call" => asm!(
-                "mov rsp, {}", "rex64 call fword ptr [rip + 2f]", "2:", ".quad 0", ".word 0x23",
-                in(reg) 0xFFFF_8000_000B_8010_u64,
-            ),
-            "far-return" => asm!("mov rsp, {}", "retfq", in(reg) 0xFFFF_8000_000B_8000_u64),
             "cli" => asm!("cli"),
             "hlt" => asm!("hlt"),
             "cr3" => asm!("mov cr3, rax"),

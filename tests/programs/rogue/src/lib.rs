@@ -5,6 +5,7 @@
 #![cfg(target_os = "none")]
 
 mod cpu;
+mod escapes;
 mod faults;
 mod greed;
 mod partner;
@@ -29,6 +30,7 @@ pub fn run() {
     match misdeed {
         "nothing" => return,
         "fault" => faults::commit(argument),
+        "escape" => escapes::attempt(argument),
         "syscalls" => syscalls::check(argument),
         "rude" => rudeness::check(argument),
         "greedy" => greed::indulge(argument),
