@@ -64,14 +64,13 @@ impl Kernel {
         task.calls += 1;
         task.callee = endpoint;
         task.state = TaskState::Calling;
-        match self.server_of(endpoint) {
+        let state = &mut self.endpoints[endpoint.index()];
+        match state.server {
             Some(server) if self.tasks[server].state == TaskState::Receiving => {
                 self.hand_over(caller, server);
                 self.scheduler.resume(&mut self.tasks, server);
             }
-            _ => self.endpoints[endpoint.index()]
-                .callers
-                .push_back(&mut self.tasks, caller),
+            _ => state.callers.push_back(&mut self.tasks, caller),
         }
     }
 

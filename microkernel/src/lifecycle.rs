@@ -2,7 +2,7 @@
 
 use pome_abi::{Capability, Endpoint, Error, InterruptedCall, Priority, Slot, TaskState};
 
-use crate::{Kernel, Place, Registers, Scheduler, Task};
+use crate::{Kernel, Place, Queue, Registers, Scheduler, Task};
 
 impl Kernel {
     /// Makes a stopped task that holds nothing.
@@ -24,24 +24,26 @@ impl Kernel {
 
     /// Fills an empty slot. An endpoint has one server at most, and a task serves one endpoint.
     pub fn grant(&mut self, place: Place, slot: Slot, capability: Capability) -> Result<(), Error> {
-        let capabilities = &mut self.tasks[place].capabilities;
-        let held = capabilities
-            .get_mut(slot.0 as usize)
-            .ok_or(Error::BadArgument)?;
-        if *held != Capability::Empty {
-            return Err(Error::Occupied);
+        let index = slot.0 as usize;
+        match self.tasks[place].capabilities.get(index) {
+            Some(Capability::Empty) => {}
+            Some(_) => return Err(Error::Occupied),
+            None => return Err(Error::BadArgument),
         }
         if let Capability::Serve(endpoint) = capability {
-            let endpoint = &mut self.endpoints[endpoint.index()];
+            let state = &mut self.endpoints[endpoint.index()];
             if slot != Slot::SERVE {
                 return Err(Error::BadArgument);
             }
-            if endpoint.server.is_some() {
+            if state.server.is_some() {
                 return Err(Error::Occupied);
             }
-            (endpoint.server, endpoint.is_closed) = (Some(place), false);
+            (state.server, state.is_closed) = (Some(place), false);
+            // Calls that came while there was no server must go up too, or two servers could
+            // wait for each other.
+            self.turn_away(endpoint, self.tasks[place].priority, Error::CallDownward);
         }
-        *held = capability;
+        self.tasks[place].capabilities[index] = capability;
         Ok(())
     }
 
@@ -70,10 +72,8 @@ impl Kernel {
         for owner in &mut self.irq_owners {
             owner.take_if(|owner| *owner == place);
         }
-        self.tasks[place] = Task {
-            id: self.tasks[place].id,
-            ..Task::VACANT
-        };
+        let id = self.tasks[place].id;
+        self.tasks[place] = Task { id, ..Task::VACANT };
     }
 
     /// Fails the calls that wait at an endpoint, and all later ones until it has a server again.
@@ -82,13 +82,22 @@ impl Kernel {
             return Err(Error::Occupied);
         }
         self.endpoints[endpoint.index()].is_closed = true;
-        while let Some(caller) = self.endpoints[endpoint.index()]
-            .callers
-            .pop_front(&self.tasks)
-        {
-            self.fail(caller, Error::NoServer);
-        }
+        self.turn_away(endpoint, Priority::LOWEST, Error::NoServer);
         Ok(())
+    }
+
+    /// Fails the calls that wait at an endpoint, from tasks of priority `lowest` and above.
+    fn turn_away(&mut self, endpoint: Endpoint, lowest: Priority, error: Error) {
+        let mut waiting = self.endpoints[endpoint.index()].callers;
+        let mut kept = Queue::EMPTY;
+        while let Some(caller) = waiting.pop_front(&self.tasks) {
+            if self.tasks[caller].priority >= lowest {
+                self.fail(caller, error);
+            } else {
+                kept.push_back(&mut self.tasks, caller);
+            }
+        }
+        self.endpoints[endpoint.index()].callers = kept;
     }
 
     fn fail(&mut self, caller: Place, error: Error) {

@@ -30,8 +30,9 @@ other_system_call:
     jb fast_receive
 
 fast_signal:
-    cmp rsi, 0xFFFF
-    ja slow_path                        # too many bits
+    lea rcx, [rsi - 1]
+    cmp rcx, 0xFFFF
+    jae slow_path                       # no bits, or too many
     find_idle_server slow_path
 
     save_message

@@ -92,6 +92,13 @@ impl World {
                 let serve = Capability::Serve(endpoint(number));
                 kernel.grant(server, Slot::SERVE, serve).unwrap();
                 self.closed[number as usize] = false;
+                for caller in self.lines[number as usize].clone() {
+                    let task = &self.kernel.tasks[caller];
+                    if task.priority >= self.kernel.tasks[server].priority {
+                        assert_eq!(task.registers.rax, Error::CallDownward as u64);
+                        self.end_call(caller);
+                    }
+                }
             }
             Step::StartClient { .. } | Step::StartServer { .. } => {}
             Step::Destroy { index, retry } => self.destroy(self.other(index)?, retry),
