@@ -38,6 +38,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// Whether `--seed` was given. Saved settings should then not change the game.
+    pub fn is_seeded(&self) -> bool {
+        self.seed.is_some()
+    }
+
     /// The seed for a new game: that of `--seed`, or else a fresh one.
     pub fn next_seed(&mut self) -> u64 {
         // An odd multiplier near 2^64 / phi spreads close instants far apart.

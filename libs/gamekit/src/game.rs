@@ -134,6 +134,11 @@ impl Context {
         self.effect = Some(effect);
     }
 
+    /// Takes back the effect of this frame, as for a player who wants only the music.
+    pub fn cancel_effect(&mut self) {
+        self.effect = None;
+    }
+
     /// Loops a tune of up to 1024 notes. If that tune is looping or paused, it goes on.
     pub fn music(&mut self, tune: Tune) {
         if self.music.replace(tune) != Some(tune) {

@@ -44,10 +44,12 @@ const TEXT: Pen = Pen::new(Ramp::Slate.shade(6));
 pub struct Menu<Id> {
     accent: Ramp,
     heading: Option<String>,
-    notes: Vec<String>,
+    /// With the value, if it is a fact.
+    notes: Vec<(String, Option<String>)>,
     rows: Vec<Row<Id>>,
     selected: usize,
     center: Point,
+    min_width: i32,
 }
 
 #[derive(Clone, Debug)]
@@ -56,6 +58,8 @@ struct Row<Id> {
     label: String,
     /// Only a setting has one.
     value: Option<String>,
+    /// What an entry shows on its right.
+    detail: Option<String>,
 }
 
 /// What the player asked of a menu.
@@ -82,6 +86,7 @@ impl<Id: Copy + PartialEq> Menu<Id> {
             rows: Vec::new(),
             selected: 0,
             center,
+            min_width: MIN_WIDTH,
         }
     }
 
@@ -95,7 +100,13 @@ impl<Id: Copy + PartialEq> Menu<Id> {
 
     /// With a line of text above the rows.
     pub fn note(mut self, note: impl Display) -> Self {
-        self.notes.push(note.to_string());
+        self.notes.push((note.to_string(), None));
+        self
+    }
+
+    /// With a line above the rows that has a name on the left and a value on the right.
+    pub fn fact(mut self, name: impl Display, value: impl Display) -> Self {
+        self.notes.push((name.to_string(), Some(value.to_string())));
         self
     }
 
@@ -105,6 +116,18 @@ impl<Id: Copy + PartialEq> Menu<Id> {
             id,
             label: label.to_string(),
             value: None,
+            detail: None,
+        });
+        self
+    }
+
+    /// With a row that Enter chooses, and that shows `detail` on its right.
+    pub fn entry(mut self, id: Id, label: impl Display, detail: impl Display) -> Self {
+        self.rows.push(Row {
+            id,
+            label: label.to_string(),
+            value: None,
+            detail: Some(detail.to_string()),
         });
         self
     }
@@ -115,6 +138,7 @@ impl<Id: Copy + PartialEq> Menu<Id> {
             id,
             label: label.to_string(),
             value: Some(value.to_string()),
+            detail: None,
         });
         self
     }
@@ -122,6 +146,11 @@ impl<Id: Copy + PartialEq> Menu<Id> {
     /// With the middle of its panel at `center`.
     pub fn centered_on(self, center: Point) -> Self {
         Self { center, ..self }
+    }
+
+    /// With a panel at least this wide, so that it keeps its size as its text changes.
+    pub fn at_least(self, min_width: i32) -> Self {
+        Self { min_width, ..self }
     }
 
     /// Changes the value that a setting shows.
@@ -211,10 +240,16 @@ impl<Id: Copy + PartialEq> Menu<Id> {
 
     /// The rectangle that the panel covers.
     pub fn area(&self) -> Rect {
-        let label = |row: &Row<Id>| {
-            TEXT.width(&row.label) + row.value.as_ref().map_or(0, |_| self.value_width())
+        let line = |left: &str, right: &Option<String>| {
+            TEXT.width(left)
+                + right
+                    .as_ref()
+                    .map_or(0, |right| PADDING + TEXT.width(right))
         };
-        let notes = self.notes.iter().map(|note| TEXT.width(note));
+        let label = |row: &Row<Id>| {
+            line(&row.label, &row.detail) + row.value.as_ref().map_or(0, |_| self.value_width())
+        };
+        let notes = self.notes.iter().map(|(note, value)| line(note, value));
         let heading = self
             .heading
             .iter()
@@ -226,7 +261,7 @@ impl<Id: Copy + PartialEq> Menu<Id> {
             .chain(notes)
             .chain(heading)
             .max();
-        let width = (widest.unwrap_or(0) + 4 * PADDING).max(MIN_WIDTH);
+        let width = (widest.unwrap_or(0) + 4 * PADDING).max(self.min_width);
         let heading = self.heading.as_ref().map_or(0, |_| HEADING_HEIGHT);
         let notes =
             self.notes.len() as i32 * NOTE_HEIGHT + if self.notes.is_empty() { 0 } else { 3 };
@@ -273,12 +308,19 @@ impl<Id: Copy + PartialEq> Menu<Id> {
             canvas.title(at.offset(0, 1), heading, self.accent, 2);
             at.y += HEADING_HEIGHT;
         }
-        for note in &self.notes {
-            canvas.text(
-                at.offset(0, 2),
-                note,
-                TEXT.colored(self.accent.shade(6)).centered(),
-            );
+        let bright = TEXT.colored(self.accent.shade(6));
+        for (note, value) in &self.notes {
+            let reach = area.width / 2 - PADDING - 4;
+            if let Some(value) = value {
+                canvas.text(
+                    at.offset(-reach, 2),
+                    note,
+                    TEXT.colored(Ramp::Slate.shade(5)),
+                );
+                canvas.text(at.offset(reach, 2), value, bright.right());
+            } else {
+                canvas.text(at.offset(0, 2), note, bright.centered());
+            }
             at.y += NOTE_HEIGHT;
         }
         for (index, (row, area)) in self.rows.iter().zip(self.row_areas()).enumerate() {
@@ -295,6 +337,15 @@ impl<Id: Copy + PartialEq> Menu<Id> {
             arrows = TEXT.colored(self.accent.shade(6));
         }
         let at = |x| Point::new(x, area.y + 3);
+        if let Some(detail) = &row.detail {
+            canvas.text(at(area.x + 4), &row.label, pen);
+            canvas.text(
+                at(area.right() - 4),
+                detail,
+                pen.colored(self.accent.shade(6)).right(),
+            );
+            return;
+        }
         let Some(value) = &row.value else {
             canvas.text(at(area.center().x), &row.label, pen.centered());
             return;

@@ -5,7 +5,7 @@ use core::time::Duration;
 
 use crate::{Canvas, Pen, Picture, Point, Ramp, Rect, WIDTH};
 
-const SHOWN_FOR: Duration = Duration::from_secs(5);
+const SHOWN_FOR: Duration = Duration::from_secs(4);
 const MARGIN: i32 = 2;
 const PEN: Pen = Pen::new(Ramp::Yellow.shade(6)).centered();
 
@@ -46,10 +46,13 @@ impl Notice {
         };
         // Writing where nothing shows measures the text.
         let bottom = write(&mut canvas.clipped(Rect::new(0, 0, 0, 0)));
-        let area = Rect::new(0, 0, WIDTH, bottom + 1);
+        // A short message leaves the corners in view, where scores are.
+        let widest = self.text.lines().map(|line| PEN.width(line)).max();
+        let width = WIDTH.min(widest.unwrap_or(0) + 8);
+        let area = Rect::new((WIDTH - width) / 2, 0, width, bottom + 1);
         self.covered = Some((canvas.snapshot(), area));
         canvas.fill(area, Ramp::Orange.shade(1));
-        canvas.fill(Rect::new(0, bottom, WIDTH, 1), Ramp::Orange.shade(3));
+        canvas.outline(area, Ramp::Orange.shade(3));
         write(canvas);
     }
 

@@ -38,7 +38,7 @@ pub fn run_with_saves<G: Game>(
         let mut saves = Saves::on_disk(name);
         let game = new_game(options, &mut saves)?;
         if let Some(headline) = game.headline() {
-            log::info!("{name}: records best={}", headline.best);
+            saves.log_records(&headline);
         }
         Ok(Session::with_saves(game, saves))
     })

@@ -6,7 +6,7 @@ use core::time::Duration;
 use crate::cursor::Cursor;
 use crate::notice::Notice;
 use crate::saves::Mute;
-use crate::{Canvas, Context, Game, Input, Key, Pace, Saves, TICKS_PER_SECOND, Tune};
+use crate::{Canvas, Context, Game, Headline, Input, Key, Pace, Saves, TICKS_PER_SECOND, Tune};
 
 /// How long after a change the game is asked to save.
 const SAVE_DELAY: Duration = Duration::from_secs(2);
@@ -21,7 +21,6 @@ pub struct Session<G> {
     /// Whether the pointer was used more recently than the keyboard.
     pointing: bool,
     notice: Notice,
-    saved_mute: bool,
     /// The real time until the next save, if the game may have changed since the last.
     pub(crate) until_save: Option<Duration>,
 }
@@ -34,7 +33,8 @@ impl<G: Game> Session<G> {
 
     /// The same, with the files that the game was loaded from.
     pub fn with_saves(game: G, mut saves: Saves) -> Self {
-        let muted = saves.load().is_some_and(|Mute(muted)| muted);
+        let Mute(muted) = saves.load_or_default();
+        saves.load_or_default::<Headline>();
         Self {
             game,
             context: Context {
@@ -46,7 +46,6 @@ impl<G: Game> Session<G> {
             cursor: Cursor::default(),
             pointing: false,
             notice: Notice::default(),
-            saved_mute: muted,
             until_save: None,
         }
     }
@@ -105,9 +104,7 @@ impl<G: Game> Session<G> {
         if let Some(headline) = self.game.headline() {
             saves.store(&headline);
         }
-        if self.saved_mute != self.context.muted && saves.store(&Mute(self.context.muted)) {
-            self.saved_mute = self.context.muted;
-        }
+        saves.store(&Mute(self.context.muted));
     }
 
     /// Makes a tick in which no time passes, as [turbo](Pace::Turbo) does.

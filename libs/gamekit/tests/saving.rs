@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use gamekit::{
     Canvas, Color, Context, Countdown, Game, Headline, Input, Key, Pace, Picture, Save, Saves,
-    Session, Stored,
+    Session, Stored, Tune,
 };
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +35,7 @@ impl Save for NamedCount {
     }
 }
 
-/// Counts presses, in still time. Q exits, and S asks to be saved.
+/// Counts presses, in still time. B beeps, Q exits, and S asks to be saved.
 struct Counter(Count);
 
 impl Game for Counter {
@@ -43,6 +43,7 @@ impl Game for Counter {
         self.0.0 += u32::from(matches!(input, Input::Press(_)));
         match input {
             Input::Press(Key::Q) => context.exit(),
+            Input::Press(Key::B) => context.play(Tune::new(120, "A4")),
             Input::Press(Key::S) => context.save_soon(),
             _ => {}
         }
@@ -143,16 +144,31 @@ fn a_message_shows_until_a_key_and_leaves_the_picture_as_it_was() {
     assert!(screen == before);
 }
 
+fn is_heard(session: &mut Session<Counter>) -> bool {
+    session.tap(Key::B);
+    session.take_effect().is_some()
+}
+
 #[test]
 fn mute_is_kept() {
     let mut session = launch(Saves::default());
-    for is_heard in [false, true] {
+    for expected in [false, true] {
         session.tap(Key::M);
         session.tap(Key::Q);
         session = launch(session.saves().reopened());
-        let mute = session.saves().file("mute.sav").unwrap();
-        assert_eq!(mute.last(), Some(&u8::from(!is_heard)));
+        assert_eq!(is_heard(&mut session), expected);
     }
+}
+
+#[test]
+fn the_kit_s_files_of_version_1_open_whole() {
+    let mut saves = Saves::from_files([
+        ("headline.sav", &include_bytes!("saves/1/headline.sav")[..]),
+        ("mute.sav", include_bytes!("saves/1/mute.sav")),
+    ]);
+    let Headline { best, text } = saves.load().unwrap();
+    assert_eq!((best, &text[..]), (168_002, "Best score 168002"));
+    assert!(!is_heard(&mut launch(saves)));
 }
 
 #[test]

@@ -59,7 +59,7 @@ impl Headline {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Mute(pub bool);
 
 impl Save for Mute {
@@ -87,6 +87,7 @@ pub struct Saves {
     said: Vec<String>,
     /// How many of those have been shown.
     shown: usize,
+    has_logged_records: bool,
 }
 
 /// An empty folder in memory.
@@ -104,15 +105,14 @@ impl Saves {
             known: BTreeMap::new(),
             said: Vec::new(),
             shown: 0,
+            has_logged_records: false,
         }
     }
 
     pub(crate) fn on_disk(game: &'static str) -> Self {
         let mut saves = Self::new(game, Folder::on_disk(game));
         let problem = match files::metadata("/") {
-            Ok(_) if folder::is_ram_disk() => {
-                "No disk: what you save lasts until power-off.".into()
-            }
+            Ok(_) if folder::is_ram_disk() => "No disk: saves last until power-off.".into(),
             Ok(_) => return saves,
             Err(error) => {
                 saves.folder = Self::default().folder;
@@ -140,6 +140,14 @@ impl Saves {
         self.folder.read(name).ok()
     }
 
+    /// Logs `GAME: records best=N`, once. The kit does so when the game has been made,
+    /// so this is for a game that wants the line before others of its own.
+    pub fn log_records(&mut self, headline: &Headline) {
+        if !core::mem::replace(&mut self.has_logged_records, true) {
+            log::info!("{}: records best={}", self.game, headline.best);
+        }
+    }
+
     /// What was last stored. A damaged or newer file is set aside, and gives `None`.
     pub fn load<T: Save>(&mut self) -> Option<T> {
         let name = file_name::<T>();
@@ -155,6 +163,19 @@ impl Saves {
         };
         self.known.insert(T::NAME, known);
         value
+    }
+
+    /// As [`load`](Self::load). With no file, none is made until the value differs from its default.
+    pub fn load_or_default<T: Save + Default>(&mut self) -> T {
+        self.load().unwrap_or_else(|| {
+            let value = T::default();
+            if let (Known::Absent, Ok((_, checksum))) =
+                (self.known[T::NAME], format::encode(&value))
+            {
+                self.known.insert(T::NAME, Known::Holds(checksum));
+            }
+            value
+        })
     }
 
     /// Replaces the value's file in one step, unless it holds that value already.
