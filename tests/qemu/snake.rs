@@ -86,7 +86,7 @@ fn the_menu_answers_the_pointer() -> Result {
     let mut pome = boot()?;
     launch(&mut pome, "snake")?;
     // The right arrow beside Apples, and then Start.
-    for (x, y) in [(222, 128), (160, 89)] {
+    for (x, y) in [(228, 114), (160, 75)] {
         pome.point_at(x, y)?;
         pome.click(Button::Left)?;
     }
@@ -165,4 +165,15 @@ fn once_returns_to_the_shell_and_bad_flags_never_leave_it() -> Result {
     }
     assert!(pome.run("snake --help")?.contains("--obstacles N"));
     pome.wait_for_mode(VideoMode::Text)
+}
+
+#[test]
+fn of_two_players_the_one_who_turns_from_the_wall_wins() -> Result {
+    let mut pome = boot()?;
+    launch(&mut pome, "snake --mode versus --rules classic --size 8x30")?;
+    // Blue turns during the countdown, and has far to go.
+    pome.monitor("sendkey ret-down")?;
+    let end = ended(&mut pome)?;
+    assert_eq!((end.number("winner"), end.number("moves")), (2, 5));
+    Ok(())
 }

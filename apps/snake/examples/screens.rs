@@ -3,12 +3,48 @@
 
 use std::{io, path::PathBuf, time::Duration};
 
-use gamekit::{Flags, Key, Picture, Session};
+use gamekit::{Flags, Key, Picture, Saves, Session};
 use snake::{Setup, Snake};
 
 /// A name, the flags, how many milliseconds to play, and the keys to press then.
 const SCREENS: &[(&str, &str, u64, &[Key])] = &[
     ("title", "", 0, &[]),
+    (
+        "title-saved",
+        "--play --mode race",
+        300,
+        &[Key::W, Key::Escape, Key::S, Key::S, Key::Return],
+    ),
+    (
+        "shelf",
+        "--play",
+        300,
+        &[
+            Key::W,
+            Key::Escape,
+            Key::S,
+            Key::S,
+            Key::Return,
+            Key::S,
+            Key::Return,
+        ],
+    ),
+    ("countdown", "--rules classic", 0, &[Key::M, Key::Return]),
+    ("versus", "--mode versus", 0, &[Key::M, Key::Return]),
+    ("race", "--play --mode race", 9_050, &[]),
+    ("race-over", "--play --mode race", 90_000, &[]),
+    (
+        "versus-over",
+        "--play --mode versus --rules classic",
+        9_000,
+        &[],
+    ),
+    (
+        "no-cycle",
+        "--play --auto --rules classic --size 11x11",
+        9_000,
+        &[],
+    ),
     ("arcade", "--play --auto", 60_070, &[]),
     ("paused", "--play --auto", 20_000, &[Key::Escape]),
     ("classic", "--play --auto --rules classic", 60_050, &[]),
@@ -45,7 +81,7 @@ fn main() -> io::Result<()> {
         let mut flags = Flags::new("snake", "", line.split_whitespace());
         let setup = Setup::from_flags(&mut flags);
         let options = flags.finish(1).expect("the flags are valid");
-        let mut session = Session::new(Snake::new(setup, options));
+        let mut session = Session::new(Snake::new(setup, options, &mut Saves::default()));
         session.pass(Duration::from_millis(milliseconds));
         keys.iter().for_each(|&key| session.tap(key));
         let mut screen = Picture::new();

@@ -5,10 +5,10 @@
 //! This file is the flow between screens:
 //!
 //! ```text
-//! Title -> Playing -> Ending -> Over
-//!            ^  |
-//!            |  v
-//!           Paused
+//! Title -> Countdown -> Playing -> Ending -> Over
+//!   |       ^     ^        |
+//!   v       |     |        v
+//!  Shelf ---+     +----- Paused
 //! ```
 
 #![no_std]
@@ -16,6 +16,7 @@
 
 extern crate alloc;
 
+mod history;
 mod menus;
 mod records;
 mod round;
@@ -25,9 +26,10 @@ mod view;
 
 use core::time::Duration;
 
-use gamekit::{Canvas, Context, Game, Input, Key, Menu, MenuEvent, Options, Pace};
-use snake_rules::{Board, Direction, State};
+use gamekit::{Canvas, Context, Game, Headline, Input, Key, Menu, MenuEvent, Options, Pace, Saves};
+use snake_rules::{Board, State};
 
+use history::Games;
 use menus::Item;
 use records::Records;
 use round::{ENDING_TIME, Round};
@@ -36,8 +38,13 @@ use view::View;
 
 pub struct Snake {
     setup: Setup,
+    /// Flags alone do not change the saved settings.
+    is_adjusted: bool,
     options: Options,
     records: Records,
+    /// As they were before this round.
+    old_records: Records,
+    games: Games,
     /// There is none on the title screen.
     round: Option<Round>,
     /// While there is one, it gets the keys and time stands still.
@@ -46,15 +53,25 @@ pub struct Snake {
 }
 
 impl Snake {
-    pub fn new(setup: Setup, options: Options) -> Self {
+    pub fn new(mut setup: Setup, options: Options, saves: &mut Saves) -> Self {
+        if let Some(choices) = saves.load()
+            && !setup.is_from_flags
+            && !options.is_seeded()
+        {
+            setup.restore(choices);
+        }
         let mut snake = Self {
             setup,
+            is_adjusted: false,
             options,
-            records: Records::default(),
+            records: saves.load_or_default(),
+            old_records: Records::default(),
+            games: saves.load_or_default(),
             round: None,
             menu: None,
             view: View::default(),
         };
+        saves.log_records(&snake.records.headline());
         if snake.options.play {
             snake.start();
         } else {
@@ -69,21 +86,45 @@ impl Snake {
     }
 
     fn start(&mut self) {
+        let choices = self
+            .round
+            .as_ref()
+            .map_or(self.setup.choices, Round::choices);
         self.leave_round();
-        self.round = Some(Round::new(self.setup, self.options.next_seed()));
+        let seed = self.options.next_seed();
+        self.enter_round(Round::new(choices, seed, self.setup.turbo));
+    }
+
+    fn enter_round(&mut self, round: Round) {
+        self.old_records = self.records.clone();
+        self.round = Some(round);
+        self.show(None);
+    }
+
+    fn restart(&mut self) {
+        self.start();
+        self.resume();
+    }
+
+    fn resume(&mut self) {
+        self.round.iter_mut().for_each(Round::count_down);
         self.show(None);
     }
 
     fn leave_round(&mut self) {
         if let Some(round) = self.round.take() {
-            self.records.enter(&round);
+            self.games.0 = self.games.0.with(round.unfinished().cloned());
             round.abandon();
         }
     }
 
     fn show_title(&mut self) {
         self.leave_round();
-        self.show(Some(menus::title(self.setup, &self.records)));
+        self.show(Some(menus::title(
+            self.setup.choices,
+            &self.records,
+            &self.games,
+        )));
     }
 
     fn show(&mut self, menu: Option<Menu<Item>>) {
@@ -97,19 +138,24 @@ impl Snake {
     }
 
     fn on_menu(&mut self, event: MenuEvent<Item>, context: &mut Context) {
-        let paused = self
-            .board()
-            .is_some_and(|board| board.state() == State::Playing);
+        let paused = self.round.as_ref().is_some_and(|round| !round.is_over());
         match event {
-            MenuEvent::Chose(Item::Start) => self.start(),
+            MenuEvent::Chose(Item::Start) => self.restart(),
+            MenuEvent::Chose(Item::Resume) | MenuEvent::Back if paused => self.resume(),
             MenuEvent::Chose(Item::Title) => self.show_title(),
-            MenuEvent::Chose(Item::Resume) | MenuEvent::Back if paused => self.show(None),
+            MenuEvent::Back if self.round.is_none() => self.show_title(),
+            MenuEvent::Chose(Item::Shelf) => self.show(Some(menus::shelf(&self.games))),
+            MenuEvent::Chose(Item::Continue(index)) => {
+                let history = self.games.0.take(index);
+                self.enter_round(Round::restore(history, self.setup.turbo));
+                self.resume();
+            }
             MenuEvent::Chose(Item::Quit) | MenuEvent::Quit => self.quit(context),
             MenuEvent::Adjusted(item @ Item::Setting(setting), step) => {
                 self.setup.adjust(setting, step);
-                let mut menu = menus::title(self.setup, &self.records);
-                menu.select(item);
-                self.menu = Some(menu);
+                self.is_adjusted = true;
+                self.show_title();
+                self.menu.iter_mut().for_each(|menu| menu.select(item));
             }
             _ => {}
         }
@@ -117,19 +163,34 @@ impl Snake {
 
     fn on_key(&mut self, key: Key, context: &mut Context) {
         let Some(round) = &mut self.round else { return };
-        match (round.board().state(), key) {
-            (State::Playing, Key::ArrowUp | Key::W) => round.turn(Direction::Up),
-            (State::Playing, Key::ArrowLeft | Key::A) => round.turn(Direction::Left),
-            (State::Playing, Key::ArrowDown | Key::S) => round.turn(Direction::Down),
-            (State::Playing, Key::ArrowRight | Key::D) => round.turn(Direction::Right),
-            (State::Playing, Key::Tab) => round.toggle_autopilot(context),
-            (State::Playing, Key::Escape) => self.show(Some(menus::pause())),
-            (State::Playing, _) => {}
+        match (round.is_over(), key) {
+            (false, Key::Escape) => {
+                let menu = menus::pause(round);
+                self.show(Some(menu));
+            }
+            (false, _) => round.press(key, context),
             // The last menu's keys work before it is shown.
-            (_, Key::Q) => self.quit(context),
-            (_, Key::Return | Key::NumpadEnter) if !self.options.once => self.start(),
-            (_, Key::Escape) => self.conclude(context),
-            _ => {}
+            (true, Key::Q) => self.quit(context),
+            (true, Key::Return | Key::NumpadEnter) if !self.options.once => self.restart(),
+            (true, Key::Escape) => self.conclude(context),
+            (true, _) => {}
+        }
+    }
+
+    /// Lets the round go on, and enters what it achieves at once, so that Ctrl+C loses no record.
+    fn play(&mut self, context: &mut Context, go_on: impl FnOnce(&mut Round, &mut Context)) {
+        let Some(round) = &mut self.round else { return };
+        let (was_over, score) = (round.is_over(), round.board().score());
+        go_on(round, context);
+        let board = round.board();
+        if !board.is_duel() && board.score() > score {
+            self.records.enter(round.class(), board.score());
+        }
+        if round.is_over() && !was_over {
+            if let Some(winner) = board.winner().filter(|_| board.is_duel()) {
+                self.records.enter_win(round.mode(), winner);
+            }
+            context.save_soon();
         }
     }
 
@@ -138,7 +199,10 @@ impl Snake {
         if self.options.once {
             self.quit(context);
         } else if let Some(round) = &self.round {
-            self.show(Some(menus::over(round, &self.records)));
+            self.show(Some(match round.board().is_duel() {
+                true => menus::duel_over(round, &self.records),
+                false => menus::over(round, self.old_records.best(round.class())),
+            }));
         }
     }
 }
@@ -155,21 +219,18 @@ impl Game for Snake {
     }
 
     fn advance(&mut self, elapsed: Duration, context: &mut Context) {
-        let Some(round) = &mut self.round else { return };
-        round.advance(elapsed, context);
+        self.play(context, |round, context| round.advance(elapsed, context));
+        let Some(round) = &self.round else { return };
         // No menu covers a full field until the player has had a good look.
-        if round.since_end() == ENDING_TIME
-            && (round.board().state() == State::Lost || self.options.once)
-        {
+        let is_full = round.board().state() == State::Won && !round.board().is_duel();
+        if round.since_end() == ENDING_TIME && (!is_full || self.options.once) {
             self.conclude(context);
         }
     }
 
     fn tick(&mut self, context: &mut Context) {
-        if self.pace() == Pace::Turbo
-            && let Some(round) = &mut self.round
-        {
-            round.make_move(context);
+        if self.pace() == Pace::Turbo {
+            self.play(context, Round::make_move);
         }
     }
 
@@ -177,7 +238,7 @@ impl Game for Snake {
         match &mut self.round {
             None => self.view.title(canvas),
             Some(round) => {
-                let best = self.records.best_beside(round);
+                let best = self.records.best(round.class());
                 self.view
                     .round(canvas, round, best, self.menu.is_some(), context);
                 round.mark_shown();
@@ -186,6 +247,19 @@ impl Game for Snake {
         if let Some(menu) = &self.menu {
             menu.draw(canvas, context);
         }
+    }
+
+    fn save(&mut self, saves: &mut Saves) {
+        if self.is_adjusted {
+            saves.store(&self.setup.choices);
+        }
+        saves.store(&self.records);
+        let under_way = self.round.as_ref().and_then(Round::unfinished);
+        saves.store(&Games(self.games.0.with(under_way.cloned())));
+    }
+
+    fn headline(&self) -> Option<Headline> {
+        Some(self.records.headline())
     }
 
     fn pace(&self) -> Pace {

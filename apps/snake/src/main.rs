@@ -14,5 +14,7 @@ fn main() -> Result<(), Error> {
         pome::args(),
     );
     let setup = Setup::from_flags(&mut flags);
-    gamekit::run(flags, |options| Ok(Snake::new(setup, options)))
+    gamekit::run_with_saves(flags, |options, saves| {
+        Ok(Snake::new(setup, options, saves))
+    })
 }

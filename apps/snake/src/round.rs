@@ -1,30 +1,40 @@
-//! One game, from its first move to its last: when the snake moves, who
-//! steers it, and what is heard and logged.
+//! One game, from its first move to its last: when the snakes move, who
+//! steers them, and what is heard and logged.
 
+use alloc::{format, string::String, vec::Vec};
 use core::time::Duration;
 
-use gamekit::{Context, Key, Pace};
-use snake_autopilot::{Autopilot, Outlook};
-use snake_rules::{Board, Direction, Game, Outcome, Settings, State};
+use gamekit::{Context, Countdown, Key, Pace};
+use snake_autopilot::{Autopilot, Outlook, race, winnable_game};
+use snake_rules::{Board, Direction, Game, Lineup, Outcome, Settings, Side, State};
 
-use crate::{Setup, sounds};
+use crate::history::History;
+use crate::records::Class;
+use crate::setup::{Choices, Mode};
+use crate::sounds;
 
-const MOVE_TIME: Duration = Duration::from_millis(120);
-/// How many times faster the snake is while Space is held.
-const HURRY: u32 = 3;
+/// How long a move takes while Space is held.
+const HURRIED: Duration = Duration::from_millis(40);
+/// A whole move, as `progress` counts it. Every move time divides this, so nothing is rounded.
+const WHOLE_MOVE: Duration = Duration::from_millis(720);
 /// How long the last jingle and animation take.
 pub const ENDING_TIME: Duration = Duration::from_millis(1200);
 
 pub struct Round {
     game: Game,
+    /// What a restart uses.
+    choices: Choices,
+    history: History,
     pilot: Option<Autopilot>,
-    assisted: bool,
     turbo: bool,
-    last_move: Option<Outcome>,
-    /// How much of [`MOVE_TIME`] has passed. What is left over after a move
+    /// Whether a person has steered. If not, there is no work to keep.
+    is_steered: bool,
+    countdown: Countdown,
+    /// How much of [`WHOLE_MOVE`] has passed. What is left over after a move
     /// counts towards the next, so moves never drift.
     progress: Duration,
-    elapsed: Duration,
+    /// Whether a move has been made since the round was started or restored.
+    has_moved: bool,
     since_end: Duration,
     /// Whether a frame has been drawn since the last move.
     shown: bool,
@@ -33,29 +43,65 @@ pub struct Round {
 }
 
 impl Round {
-    pub fn new(setup: Setup, seed: u64) -> Self {
+    pub fn new(choices: Choices, seed: u64, turbo: bool) -> Self {
+        let (settings, Choices { mode, speed, .. }) = (choices.settings(), choices);
+        let game = match mode {
+            Mode::Solo => Game::new(settings, seed),
+            Mode::Auto => winnable_game(settings, seed),
+            Mode::Race | Mode::Versus => Game::with_lineup(settings, Lineup::Duel, seed),
+        };
+        let game = game.expect("the choices are always valid");
+        let history = History {
+            settings,
+            lineup: game.lineup(),
+            seed,
+            mode,
+            speed,
+            assisted: false,
+            elapsed: Duration::ZERO,
+            score: 0,
+            moves: Vec::new(),
+        };
+        Self::begin(game, history, turbo)
+    }
+
+    pub fn restore(history: History, turbo: bool) -> Self {
+        Self {
+            is_steered: true,
+            ..Self::begin(history.replay(), history, turbo)
+        }
+    }
+
+    fn begin(game: Game, history: History, turbo: bool) -> Self {
+        let History {
+            seed, mode, speed, ..
+        } = history;
         let Settings {
             rules,
             size,
             apples,
             rocks,
-        } = setup.settings;
+        } = history.settings;
         log::info!(
-            "snake: start rules={rules} size={size} apples={apples} seed={seed} obstacles={rocks}"
+            "snake: start rules={rules} size={size} apples={apples} seed={seed} obstacles={rocks} \
+             speed={speed} mode={mode} moves={}",
+            game.board().moves()
         );
         let mut round = Self {
-            game: Game::new(setup.settings, seed).expect("a setup is always valid"),
+            game,
+            choices: Choices::only(history.settings, mode, speed),
+            history,
             pilot: None,
-            assisted: false,
-            turbo: setup.turbo,
-            last_move: None,
+            turbo,
+            is_steered: false,
+            countdown: Countdown::default(),
             progress: Duration::ZERO,
-            elapsed: Duration::ZERO,
+            has_moved: false,
             since_end: Duration::ZERO,
             shown: true,
             late_moves: 0,
         };
-        if setup.auto {
+        if mode == Mode::Auto {
             round.engage_autopilot();
         }
         round
@@ -65,29 +111,59 @@ impl Round {
         self.game.board()
     }
 
+    pub fn choices(&self) -> Choices {
+        self.choices
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.history.mode
+    }
+
+    /// Which record the score counts for.
+    pub fn class(&self) -> Class {
+        let History {
+            settings,
+            speed,
+            assisted,
+            ..
+        } = self.history;
+        Class {
+            settings,
+            speed,
+            assisted,
+        }
+    }
+
+    /// What to keep, if the game is worth coming back to.
+    pub fn unfinished(&self) -> Option<&History> {
+        Some(&self.history).filter(|_| self.is_steered && !self.is_over())
+    }
+
     /// What the autopilot promises, if it is on.
     pub fn outlook(&self) -> Option<Outlook> {
         self.pilot.as_ref().map(Autopilot::outlook)
     }
 
-    /// Whether the autopilot has been on at all.
-    pub fn is_assisted(&self) -> bool {
-        self.assisted
+    pub fn countdown(&self) -> Countdown {
+        self.countdown
     }
 
-    pub fn last_move(&self) -> Option<Outcome> {
-        self.last_move
+    /// Gives the player time to get ready.
+    pub fn count_down(&mut self) {
+        if !self.turbo {
+            self.countdown = Countdown::start();
+        }
     }
 
     /// How far the picture of the last move has got, from 0 to `whole`. The
     /// head slides into its cell and arrives just as the next move is made.
     pub fn slide(&self, whole: i32) -> i32 {
-        if self.turbo || self.is_over() || self.last_move.is_none() {
+        if self.turbo || self.is_over() || !self.has_moved {
             return whole;
         }
         (self.progress * whole as u32)
             .as_micros()
-            .div_ceil(MOVE_TIME.as_micros()) as i32
+            .div_ceil(WHOLE_MOVE.as_micros()) as i32
     }
 
     /// From zero while playing, up to [`ENDING_TIME`].
@@ -103,14 +179,33 @@ impl Round {
         }
     }
 
-    pub fn turn(&mut self, direction: Direction) {
+    /// Steers, or hands over to the autopilot and back.
+    pub fn press(&mut self, key: Key, context: &mut Context) {
+        let arrows = if self.mode() == Mode::Versus {
+            Side::Second
+        } else {
+            Side::First
+        };
+        let (side, direction) = match key {
+            Key::W => (Side::First, Direction::Up),
+            Key::A => (Side::First, Direction::Left),
+            Key::S => (Side::First, Direction::Down),
+            Key::D => (Side::First, Direction::Right),
+            Key::ArrowUp => (arrows, Direction::Up),
+            Key::ArrowLeft => (arrows, Direction::Left),
+            Key::ArrowDown => (arrows, Direction::Down),
+            Key::ArrowRight => (arrows, Direction::Right),
+            Key::Tab if !self.mode().is_duel() => return self.toggle_autopilot(context),
+            _ => return,
+        };
         if self.pilot.is_none() {
-            self.game.turn(direction);
+            self.is_steered |= self.game.turn_for(side, direction);
         }
     }
 
-    pub fn toggle_autopilot(&mut self, context: &mut Context) {
+    fn toggle_autopilot(&mut self, context: &mut Context) {
         if self.pilot.take().is_some() {
+            self.history.mode = Mode::Solo;
             context.play(sounds::AUTOPILOT_OFF);
         } else {
             context.play(sounds::AUTOPILOT_ON);
@@ -123,19 +218,21 @@ impl Round {
             self.since_end = ENDING_TIME.min(self.since_end + elapsed);
             return;
         }
-        self.elapsed += elapsed;
+        let elapsed = self.countdown.advance(elapsed, context);
+        self.history.elapsed = self.history.elapsed.saturating_add(elapsed);
         if self.turbo {
             return;
         }
-        let speed = if context.is_held(Key::Spacebar) {
-            HURRY
+        // Of two players, neither may hurry the other.
+        let move_time = if context.is_held(Key::Spacebar) && self.mode() != Mode::Versus {
+            HURRIED
         } else {
-            1
+            self.history.speed.move_time()
         };
-        self.progress += elapsed * speed;
+        self.progress += elapsed * (WHOLE_MOVE.as_millis() / move_time.as_millis()) as u32;
         // The kit hands out at most a frame of time, which is less than any move.
-        if self.progress >= MOVE_TIME {
-            self.progress -= MOVE_TIME;
+        if self.progress >= WHOLE_MOVE {
+            self.progress -= WHOLE_MOVE;
             self.late_moves += u32::from(!self.shown);
             self.shown = false;
             self.make_move(context);
@@ -146,18 +243,26 @@ impl Round {
         if let Some(pilot) = &mut self.pilot {
             self.game.steer(pilot.next_direction(self.game.board()));
         }
-        let outcome = self.game.step();
-        self.last_move = Some(outcome);
-        match outcome {
-            Outcome::Moved => {}
-            Outcome::Ate => context.play(sounds::EAT),
-            Outcome::Won => {
-                context.play(sounds::WIN);
-                self.log_end("won");
+        if self.mode() == Mode::Race {
+            self.game
+                .steer_for(Side::Second, race(self.game.board(), Side::Second));
+        }
+        self.game.step();
+        self.has_moved = true;
+        let board = self.game.board();
+        self.history.note(board);
+        let ate = |side| board.last_move(side) == Some(Outcome::Ate);
+        match board.state() {
+            State::Playing if ate(Side::First) => context.play(sounds::EAT),
+            State::Playing if board.is_duel() && ate(Side::Second) => {
+                context.play(sounds::RIVAL_EATS)
             }
-            Outcome::Crashed { .. } => {
-                context.play(sounds::LOSE);
-                self.log_end("lost");
+            State::Playing => {}
+            state => {
+                let is_won = state == State::Won;
+                let cheers = is_won || (self.mode() == Mode::Versus && board.winner().is_some());
+                context.play(if cheers { sounds::WIN } else { sounds::LOSE });
+                self.log_end(if is_won { "won" } else { "lost" });
             }
         }
     }
@@ -172,27 +277,42 @@ impl Round {
         }
     }
 
-    fn is_over(&self) -> bool {
+    pub fn is_over(&self) -> bool {
         self.board().state() != State::Playing
     }
 
     fn engage_autopilot(&mut self) {
         self.pilot = Some(Autopilot::new(self.board()));
-        self.assisted = true;
+        (self.history.mode, self.history.assisted) = (Mode::Auto, true);
         if self.outlook() == Some(Outlook::BestEffort) {
-            let size = self.board().settings().size;
-            log::warn!("snake: the autopilot has no guarantee on {size}, which has an odd side");
+            let settings = self.history.settings;
+            let cause = match settings.has_cycle() {
+                true => "with these rocks beside an odd side",
+                false => "between walls, which has an odd number of cells",
+            };
+            log::warn!(
+                "snake: the autopilot has no guarantee on {} {cause}",
+                settings.size
+            );
         }
     }
 
     fn log_end(&self, result: &str) {
         let board = self.board();
+        let mut duel = String::new();
+        if board.is_duel() {
+            let winner = board.winner().map_or(0, |side| side as u8 + 1);
+            duel = format!(
+                " rival_score={} winner={winner}",
+                board.score_of(Side::Second)
+            );
+        }
         log::info!(
-            "snake: end result={result} score={} length={} moves={} elapsed_ms={} late_moves={}",
+            "snake: end result={result} score={} length={} moves={} elapsed_ms={} late_moves={}{duel}",
             board.score(),
             board.snake().length(),
             board.moves(),
-            self.elapsed.as_millis(),
+            self.history.elapsed.as_millis(),
             self.late_moves,
         );
     }

@@ -1,9 +1,12 @@
 //! What is chosen before a round, by flags or in the menu.
 
-use gamekit::Flags;
+use core::{ops::RangeInclusive, time::Duration};
+
+use gamekit::{Flags, Save};
+use serde::{Deserialize, Serialize};
 use snake_rules::{Rules, Settings, Size};
 
-/// The sizes in the menu, by area. All are even, so the autopilot is sure of them.
+/// The sizes in the menu. The autopilot is sure of them all.
 const SIZES: [Size; 12] = [
     Size::new(8, 6),
     Size::new(14, 8),
@@ -19,12 +22,82 @@ const SIZES: [Size; 12] = [
     Size::new(80, 44),
 ];
 
+gamekit::choices! {
+    /// Who plays.
+    pub enum Mode {
+        Solo = "solo",
+        Auto = "auto",
+        /// Against the autopilot.
+        Race = "race",
+        /// Two on one keyboard.
+        Versus = "versus",
+    }
+}
+
+gamekit::choices! {
+    pub enum Speed {
+        Slow = "slow",
+        Normal = "normal",
+        Fast = "fast",
+        Wild = "wild",
+    }
+}
+
+impl Mode {
+    pub fn is_duel(self) -> bool {
+        matches!(self, Self::Race | Self::Versus)
+    }
+}
+
+impl Speed {
+    pub fn move_time(self) -> Duration {
+        Duration::from_millis([180, 120, 80, 60][self as usize])
+    }
+}
+
+/// What the menu sets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Choices {
+    rules: Rules,
+    /// For each of the rules. A small field has fewer apples and rocks than are wished
+    /// for here, so that they come back with a larger one.
+    wishes: [Settings; 2],
+    pub mode: Mode,
+    pub speed: Speed,
+}
+
+impl Save for Choices {
+    const NAME: &'static str = "settings";
+    const VERSION: u32 = 1;
+}
+
+impl Choices {
+    /// With the usual field for the other rules.
+    pub fn only(wish: Settings, mode: Mode, speed: Speed) -> Self {
+        let mut wishes = [Rules::Arcade, Rules::Classic].map(Settings::new);
+        wishes[wish.rules as usize] = wish;
+        Self {
+            rules: wish.rules,
+            wishes,
+            mode,
+            speed,
+        }
+    }
+
+    /// Always valid.
+    pub fn settings(&self) -> Settings {
+        self.wishes[self.rules as usize].clamped()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Setup {
-    /// Always valid.
-    pub(crate) settings: Settings,
-    pub(crate) auto: bool,
+    pub(crate) choices: Choices,
+    /// Whether any flag made a choice. The saved ones are then left out.
+    pub(crate) is_from_flags: bool,
     pub(crate) turbo: bool,
+    /// The menu offers the size that it started with, too.
+    first_size: Size,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +106,8 @@ pub enum Setting {
     Size,
     Apples,
     Rocks,
-    Autopilot,
+    Mode,
+    Speed,
 }
 
 impl Setup {
@@ -45,56 +119,77 @@ impl Setup {
             "edges that wrap, or walls that kill",
         );
         let size = flags.value("--size", "WxH", "the field in cells, from 4x4 to 80x45");
-        let mut settings = Settings::new(rules.unwrap_or_default());
-        settings.size = size.unwrap_or(settings.size);
+        let mut wish = Settings::new(rules.unwrap_or_default());
+        wish.size = size.unwrap_or(wish.size);
 
-        let rocks = flags.number(
-            "--obstacles",
-            settings.rock_range(),
-            "how many rocks there are",
-        );
-        settings.rocks = rocks.unwrap_or(settings.clamped().rocks);
+        let rocks = flags.number("--obstacles", wish.rock_range(), "how many rocks there are");
+        wish.rocks = rocks.unwrap_or(wish.rocks);
         let apples = flags.number(
             "--apples",
-            settings.apple_range(),
+            wish.clamped().apple_range(),
             "how many apples there are at a time",
         );
-        settings.apples = apples.unwrap_or(settings.clamped().apples);
+        wish.apples = apples.unwrap_or(wish.apples);
 
+        let speed = flags.value("--speed", "SPEED", "slow, normal, fast or wild");
+        let mode = flags.value(
+            "--mode",
+            "MODE",
+            "solo, auto, race the autopilot, or versus",
+        );
         let auto = flags.switch("--auto", "let the autopilot play");
-        let turbo = flags.switch("--turbo", "do not wait between moves");
+        let mode = mode.or(auto.then_some(Mode::Auto));
+
         Self {
-            settings,
-            auto,
-            turbo,
+            choices: Choices::only(
+                wish,
+                mode.unwrap_or(Mode::Solo),
+                speed.unwrap_or(Speed::Normal),
+            ),
+            is_from_flags: (rules, size, rocks, apples, speed, mode) != Default::default(),
+            turbo: flags.switch("--turbo", "do not wait between moves"),
+            first_size: wish.size,
         }
     }
 
-    /// Moves a setting one step down (-1) or up (1), and keeps the others valid.
+    pub(crate) fn restore(&mut self, choices: Choices) {
+        self.choices = choices;
+        self.first_size = choices.settings().size;
+    }
+
+    /// Moves a setting one step down (-1) or up (1).
     pub(crate) fn adjust(&mut self, setting: Setting, step: i32) {
-        let settings = &mut self.settings;
+        let choices = &mut self.choices;
+        let shown = choices.settings();
+        let wish = &mut choices.wishes[choices.rules as usize];
+        let stepped = |count: usize, range: RangeInclusive<usize>| {
+            count
+                .saturating_add_signed(step as isize)
+                .clamp(*range.start(), *range.end())
+        };
         match setting {
-            Setting::Rules if settings.rules == Rules::Arcade => {
-                *settings = Settings::new(Rules::Classic)
-            }
-            Setting::Rules => *settings = Settings::new(Rules::Arcade),
-            Setting::Size => settings.size = next_size(settings.size, step),
-            Setting::Apples => {
-                settings.apples = settings.apples.saturating_add_signed(step as isize)
-            }
-            Setting::Rocks => settings.rocks = settings.rocks.saturating_add_signed(step as isize),
-            Setting::Autopilot => self.auto = !self.auto,
+            Setting::Rules if choices.rules == Rules::Arcade => choices.rules = Rules::Classic,
+            Setting::Rules => choices.rules = Rules::Arcade,
+            Setting::Size => wish.size = next_size(shown.size, step, self.first_size),
+            Setting::Apples => wish.apples = stepped(shown.apples, shown.apple_range()),
+            Setting::Rocks => wish.rocks = stepped(shown.rocks, shown.rock_range()),
+            Setting::Mode => choices.mode = choices.mode.stepped(step),
+            Setting::Speed => choices.speed = choices.speed.stepped(step),
         }
-        *settings = settings.clamped();
     }
 }
 
-fn next_size(size: Size, step: i32) -> Size {
-    let mut sizes = SIZES.into_iter();
+fn next_size(size: Size, step: i32, extra: Size) -> Size {
+    let order = |size: &Size| (size.area(), size.width);
+    let sizes = SIZES.into_iter().chain([extra]);
     let next = if step > 0 {
-        sizes.find(|next| next.area() > size.area())
+        sizes
+            .filter(|next| order(next) > order(&size))
+            .min_by_key(order)
     } else {
-        sizes.rfind(|next| next.area() < size.area())
+        sizes
+            .filter(|next| order(next) < order(&size))
+            .max_by_key(order)
     };
     next.unwrap_or(size)
 }

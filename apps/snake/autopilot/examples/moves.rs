@@ -11,9 +11,9 @@ use common::{finish, played_by_hand};
 use snake_rules::{Board, Game, Rules, Settings, Size, State};
 
 const USAGE: &str = "\
-usage: moves [--games N | --sizes]
+usage: moves [--games N | --sizes [N]]
   --games N  play at most N games for each row; the default takes a few minutes
-  --sizes    play one game on every even size instead, varying the other settings";
+  --sizes    play one game on every size that has a cycle instead, of up to N cells";
 
 const ARCADE: Settings = Settings::new(Rules::Arcade);
 const CLASSIC: Settings = Settings::new(Rules::Classic);
@@ -30,7 +30,7 @@ struct Race {
     baseline: &'static str,
 }
 
-const RACES: [Race; 2] = [
+const RACES: [Race; 4] = [
     Race {
         settings: Settings { rocks: 0, ..ARCADE },
         games: 1_000,
@@ -42,6 +42,24 @@ const RACES: [Race; 2] = [
         games: 200,
         target: 47_000.0,
         baseline: "47122, twanvl/snake",
+    },
+    Race {
+        settings: Settings {
+            size: Size::new(31, 17),
+            ..ARCADE
+        },
+        games: 50,
+        target: 6_800.0,
+        baseline: "",
+    },
+    Race {
+        settings: Settings {
+            size: Size::new(11, 20),
+            ..CLASSIC
+        },
+        games: 50,
+        target: 6_000.0,
+        baseline: "",
     },
 ];
 
@@ -56,7 +74,8 @@ fn main() -> ExitCode {
     let met = match args[..] {
         [] => tables(usize::MAX),
         ["--games", count] if let Ok(count @ 1..) = count.parse() => tables(count),
-        ["--sizes"] => every_size(),
+        ["--sizes"] => every_size(usize::MAX),
+        ["--sizes", cells] if let Ok(cells) = cells.parse() => every_size(cells),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);
@@ -117,36 +136,35 @@ fn tables(limit: usize) -> bool {
 
     println!(
         "\n{:36} {:>12} {:>14}",
-        "With an odd side", "won", "mean filled"
+        "With no cycle", "won", "mean filled"
     );
-    for settings in [
-        Settings {
-            size: Size::new(31, 17),
-            ..ARCADE
-        },
-        Settings {
-            size: Size::new(11, 20),
-            ..CLASSIC
-        },
-    ] {
-        let ends = play(ODD_GAMES.min(limit), |seed| new_game(settings, seed));
-        let cells: usize = ends.iter().map(|end| end.snake().length()).sum();
-        let filled = 100.0 * cells as f64 / (ends.len() * settings.capacity()) as f64;
-        let tally = format!("{} of {}", wins(&ends), ends.len());
-        println!("{:36} {tally:>12} {filled:>13.1}%", describe(settings));
-    }
+    let settings = Settings {
+        size: Size::new(11, 19),
+        ..CLASSIC
+    };
+    let ends = play(ODD_GAMES.min(limit), |seed| new_game(settings, seed));
+    let cells: usize = ends.iter().map(|end| end.snake().length()).sum();
+    let filled = 100.0 * cells as f64 / (ends.len() * settings.capacity()) as f64;
+    let tally = format!("{} of {}", wins(&ends), ends.len());
+    println!("{:36} {tally:>12} {filled:>13.1}%", describe(settings));
     met
 }
 
-fn every_size() -> bool {
-    let heights = (Size::MIN.height..=Size::MAX.height).step_by(2);
-    let widths = (Size::MIN.width..=Size::MAX.width).step_by(2);
+fn every_size(most_cells: usize) -> bool {
+    let heights = Size::MIN.height..=Size::MAX.height;
+    let widths = Size::MIN.width..=Size::MAX.width;
     let sizes: Vec<Size> = widths
         .flat_map(|width| heights.clone().map(move |height| Size::new(width, height)))
+        .filter(|size| size.area() <= most_cells)
         .collect();
     let ends = play(sizes.len(), |seed| {
         let n = seed as usize;
-        let rules = [Rules::Arcade, Rules::Classic][n % 2];
+        let has_walls = sizes[n].area().is_multiple_of(2) && n / 3 % 2 == 1;
+        let rules = if has_walls {
+            Rules::Classic
+        } else {
+            Rules::Arcade
+        };
         let mut settings = Settings {
             rules,
             size: sizes[n],
@@ -164,7 +182,7 @@ fn every_size() -> bool {
 }
 
 fn new_game(settings: Settings, seed: u64) -> Game {
-    Game::new(settings, seed).expect("the settings are valid")
+    snake_autopilot::winnable_game(settings, seed).expect("the settings are valid")
 }
 
 /// Finishes the game that `start` makes of each seed, on all cores.

@@ -9,7 +9,7 @@ use crate::{
     circuit::Circuit,
     field::{Field, Spot},
     planner, safety,
-    streets::{self, Streets},
+    streets::Streets,
 };
 
 pub struct Driver {
@@ -49,13 +49,13 @@ impl Driver {
     pub fn take_over(&mut self, field: &Field, board: &Board) {
         self.route.clear();
         self.circuit.abandon();
-        self.certain = streets::carry(board.snake())
+        self.certain = self.streets.carry(field, board.snake())
             && safety::is_safe(field, &self.streets, &Body::new(field, board));
     }
 
     /// The next move, unless part of the snake is off the streets.
     pub fn drive(&mut self, field: &Field, board: &Board) -> Option<Direction> {
-        if !self.certain && !streets::carry(board.snake()) {
+        if !self.certain && !self.streets.carry(field, board.snake()) {
             return None;
         }
         if self.route.is_empty() && !board.apples().is_empty() {

@@ -99,6 +99,17 @@ impl Field {
         Spot(self.size().index(cell) as u16 + 1)
     }
 
+    /// `spot` must not be the wall.
+    pub fn cell(&self, spot: Spot) -> Cell {
+        let (index, width) = (spot.0 - 1, u16::from(self.size().width));
+        Cell::new((index % width) as u8, (index / width) as u8)
+    }
+
+    /// Rocks never shut a cell in, so only they have no way out.
+    pub fn is_rock(&self, spot: Spot) -> bool {
+        self.neighbours[spot] == [Spot::WALL; 4]
+    }
+
     pub fn spots(&self, cells: &[Cell]) -> Vec<Spot> {
         cells.iter().map(|&cell| self.spot(cell)).collect()
     }

@@ -41,13 +41,16 @@ mod circuit;
 mod driver;
 mod field;
 mod improvise;
+mod loops;
 mod planner;
+mod race;
 mod safety;
 mod streets;
 #[cfg(test)]
 mod tests;
 
-use snake_rules::{Board, Cell, Direction};
+pub use race::race;
+use snake_rules::{Board, Cell, Direction, Game, Lineup, Settings, SettingsError};
 
 use crate::{driver::Driver, field::Field, improvise::Improviser, streets::Streets};
 
@@ -58,13 +61,25 @@ pub enum Outlook {
     Certain,
     /// It took over from a player and is still getting to safety.
     Recovering,
-    /// The field has an odd side, so it can only do its best.
+    /// It knows of no cycle through the field, so it can only do its best.
     BestEffort,
+}
+
+/// A game that the autopilot is sure to win, if the field [has a cycle](Settings::has_cycle).
+///
+/// It is the usual game of that seed, unless rocks beside an odd side spoil that one.
+pub fn winnable_game(settings: Settings, seed: u64) -> Result<Game, SettingsError> {
+    let game = Game::new(settings, seed)?;
+    let board = game.board();
+    if settings.has_cycle() && Streets::new(&Field::new(board), board.rocks()).is_none() {
+        return Game::with_lineup(settings, Lineup::SoloWithClearStrips, seed);
+    }
+    Ok(game)
 }
 
 pub struct Autopilot {
     field: Field,
-    /// None on a field with an odd side.
+    /// None on a field that has no streets.
     driver: Option<Driver>,
     improviser: Improviser,
     /// The position that the last answer was for, and the answer.

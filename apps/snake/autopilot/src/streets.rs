@@ -13,12 +13,15 @@
 //! one goes across to the next block. It shares both with one *partner* cell.
 //! Whichever exit the snake takes, the other is left for the partner, which is
 //! why a snake on the streets meets no dead end but its own tail.
+//!
+//! An odd side leaves a strip of cells that are in no block. `loops` gives those an exit.
 
 use alloc::vec::Vec;
 
 use snake_rules::{Cell, Direction, Snake};
 
 use crate::field::{Field, Map, Spot};
+use crate::loops::{Loops, left_of};
 
 /// The index of the exit that stays in the block.
 pub const ROUND: usize = 0;
@@ -57,12 +60,16 @@ pub struct Junction {
 pub struct Streets(Map<Junction>);
 
 impl Streets {
-    /// None if the field does not divide into 2x2 blocks.
+    /// None if the streets would not lead to every cell.
     pub fn new(field: &Field, rocks: &[Cell]) -> Option<Self> {
-        let size = field.size();
-        if !size.width.is_multiple_of(2) || !size.height.is_multiple_of(2) {
-            return None;
-        }
+        Loops::candidates(field)
+            .map(|loops| Self::between(field, rocks, &loops))
+            .find(|streets| streets.are_connected(field))
+    }
+
+    /// Each cell's `ROUND` exit is along its loop. Where two loops run side by side in
+    /// opposite directions, both get an `ACROSS` exit to the other.
+    fn between(field: &Field, rocks: &[Cell], loops: &Loops) -> Self {
         let walls = [Spot::WALL; 2];
         let mut map = field.map(Junction {
             exits: walls,
@@ -70,19 +77,55 @@ impl Streets {
             partner: Spot::WALL,
             posts: [Post(0); 2],
         });
-        for cell in size.cells() {
+        let may_cross = |spot, round| {
+            loops.way(spot) == Some(round) && is_with_traffic(field.cell(spot), left_of(round))
+        };
+        for cell in field.size().cells() {
             let spot = field.spot(cell);
-            let [round, across] = directions(cell);
-            let exits = [field.neighbour(spot, round), field.neighbour(spot, across)];
-            map[spot] = Junction {
-                exits,
-                entries: [across, round].map(|way| field.neighbour(spot, way.opposite())),
-                partner: field.neighbour(exits[ACROSS], round),
-                posts: posts(field, cell),
+            map[spot].posts = posts(field, loops.block_cell(spot));
+            let Some(round) = loops.way(spot) else {
+                continue;
             };
+            let mut exits = [field.neighbour(spot, round), Spot::WALL];
+            let across = field.neighbour(spot, left_of(round));
+            let partner = field.neighbour(across, round);
+            if may_cross(spot, round) && may_cross(partner, round.opposite()) {
+                exits[ACROSS] = across;
+                map[spot].partner = partner;
+                map[across].entries[ACROSS] = spot;
+            }
+            map[spot].exits = exits;
+            map[exits[ROUND]].entries[ROUND] = spot;
         }
         join_rocks(field, rocks, &mut map);
-        Some(Self(map))
+        Self(map)
+    }
+
+    fn are_connected(&self, field: &Field) -> bool {
+        let mut seen = field.map(false);
+        seen[Spot::WALL] = true;
+        let spots = field.size().cells().map(|cell| field.spot(cell));
+        let mut open = Vec::from_iter(spots.filter(|&spot| !field.is_rock(spot)).take(1));
+        let mut count = 0;
+        while let Some(spot) = open.pop() {
+            if !core::mem::replace(&mut seen[spot], true) {
+                count += 1;
+                open.extend(self.at(spot).exits);
+            }
+        }
+        count == field.capacity()
+    }
+
+    /// Whether the whole snake lies along the streets, and need not reverse to go on.
+    pub fn carry(&self, field: &Field, snake: &Snake) -> bool {
+        let is_exit = |cell, way| {
+            let spot = field.spot(cell);
+            let next = field.neighbour(spot, way);
+            next != Spot::WALL && self.at(spot).exits.contains(&next)
+        };
+        let mut behind_head = snake.segments().skip(1);
+        behind_head.all(|segment| is_exit(segment.cell, segment.exited))
+            && !is_exit(snake.head().cell, snake.heading().opposite())
     }
 
     pub fn at(&self, spot: Spot) -> &Junction {
@@ -98,20 +141,13 @@ impl Streets {
     }
 }
 
-/// Whether the whole snake lies along the streets, and faces along them.
-pub fn carry(snake: &Snake) -> bool {
-    snake
-        .segments()
-        .all(|segment| directions(segment.cell).contains(&segment.exited))
-}
-
-/// The ways of a cell's `ROUND` and `ACROSS` exits.
-fn directions(cell: Cell) -> [Direction; 2] {
-    match (cell.x % 2, cell.y % 2) {
-        (0, 0) => [Direction::Right, Direction::Up],
-        (1, 0) => [Direction::Down, Direction::Right],
-        (1, 1) => [Direction::Left, Direction::Down],
-        _ => [Direction::Up, Direction::Left],
+/// Whether a move goes the way of its row or column. Two that do never undo each other.
+fn is_with_traffic(cell: Cell, way: Direction) -> bool {
+    match way {
+        Direction::Right => cell.y.is_multiple_of(2),
+        Direction::Left => !cell.y.is_multiple_of(2),
+        Direction::Up => cell.x.is_multiple_of(2),
+        Direction::Down => !cell.x.is_multiple_of(2),
     }
 }
 

@@ -19,7 +19,7 @@ use crate::{
     field::{Field, Spot},
     planner::timetable::Timetable,
     safety::is_safe,
-    streets::{self, ACROSS, ROUND, Streets},
+    streets::{ACROSS, ROUND, Streets},
 };
 
 struct World {
@@ -30,7 +30,7 @@ struct World {
 
 impl World {
     fn new(settings: Settings, seed: u64) -> Self {
-        let game = Game::new(settings, seed).unwrap();
+        let game = crate::winnable_game(settings, seed).unwrap();
         let field = Field::new(game.board());
         let streets = Streets::new(&field, game.board().rocks()).unwrap();
         Self {
@@ -90,15 +90,18 @@ impl World {
 }
 
 fn settings(rules: impl Strategy<Value = Rules>) -> impl Strategy<Value = Settings> {
-    (rules, 2..=6u8, 2..=5u8, 1..=20usize, 0..=5usize).prop_map(|(rules, w, h, apples, rocks)| {
-        Settings {
-            rules,
-            size: Size::new(2 * w, 2 * h),
-            apples,
-            rocks,
-        }
-        .clamped()
-    })
+    let settings = (rules, 4..=12u8, 4..=10u8, 1..=20usize, 0..=5usize).prop_map(
+        |(rules, w, h, apples, rocks)| {
+            Settings {
+                rules,
+                size: Size::new(w, h),
+                apples,
+                rocks,
+            }
+            .clamped()
+        },
+    );
+    settings.prop_filter("no snake can fill it", Settings::has_cycle)
 }
 
 fn any_settings() -> impl Strategy<Value = Settings> {
@@ -107,7 +110,7 @@ fn any_settings() -> impl Strategy<Value = Settings> {
 
 proptest! {
     #![proptest_config(Config {
-        cases: 200,
+        cases: 250,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..Config::default()
@@ -116,7 +119,7 @@ proptest! {
     #[test]
     fn a_new_game_is_safe(settings in any_settings(), seed: u64) {
         let world = World::new(settings, seed);
-        prop_assert!(streets::carry(world.game.board().snake()));
+        prop_assert!(world.streets.carry(&world.field, world.game.board().snake()));
         prop_assert!(world.is_safe(&world.body()));
     }
 
@@ -170,7 +173,7 @@ proptest! {
             world.game.steer(pilot.next_direction(world.game.board()));
             world.game.step();
             prop_assert_eq!(pilot.outlook(), Outlook::Certain);
-            prop_assert!(streets::carry(world.game.board().snake()));
+            prop_assert!(world.streets.carry(&world.field, world.game.board().snake()));
             hunger += 1;
             if world.game.board().score() > score {
                 prop_assert!(world.is_safe(&world.body()));

@@ -3,8 +3,8 @@
 mod common;
 
 use common::{finish, played_by_hand};
-use snake_autopilot::{Autopilot, Outlook};
-use snake_rules::{Direction, Game, Rules, Settings, Size, State};
+use snake_autopilot::{Autopilot, Outlook, race, winnable_game};
+use snake_rules::{Direction, Game, Lineup, Rules, Settings, Side, Size, State};
 
 fn game(rules: Rules, size: &str, apples: usize, rocks: usize, seed: u64) -> Game {
     let size: Size = size.parse().unwrap();
@@ -161,17 +161,82 @@ fn a_lone_head_is_never_asked_to_reverse() {
 }
 
 #[test]
-fn on_an_odd_field_it_says_so_and_fills_most_of_it() {
-    for rules in [Rules::Arcade, Rules::Classic] {
-        for size in ["5x5", "11x8", "10x9", "13x11"] {
-            let mut game = game(rules, size, 2, 1, 6);
-            assert_eq!(Autopilot::new(game.board()).outlook(), Outlook::BestEffort);
-            finish(&mut game);
-            let board = game.board();
-            assert!(
-                4 * board.snake().length() >= 3 * board.settings().capacity(),
-                "{rules} {size}"
-            );
+fn it_is_certain_on_exactly_the_sizes_that_have_a_cycle() {
+    for size in Size::MAX
+        .cells()
+        .map(|cell| Size::new(cell.x + 1, cell.y + 1))
+    {
+        // Large fields are slow and have the most room, so a sample will do, with few rocks.
+        let is_tight = size.width.min(size.height) < 10;
+        for rules in [Rules::Arcade, Rules::Classic] {
+            let mut settings = Settings {
+                size,
+                ..Settings::new(rules)
+            }
+            .clamped();
+            settings.rocks = if is_tight {
+                *settings.rock_range().end()
+            } else {
+                4
+            };
+            if settings.size == size && (is_tight || size.area() % 7 == 1) {
+                let game = winnable_game(settings, size.area() as u64).unwrap();
+                let is_certain = Autopilot::new(game.board()).outlook() == Outlook::Certain;
+                let has_cycle = rules == Rules::Arcade || size.area() % 2 == 0;
+                assert_eq!(is_certain, has_cycle, "{settings:?}");
+            }
         }
+    }
+}
+
+#[test]
+fn it_fills_fields_with_odd_sides() {
+    for mut game in [
+        game(Rules::Arcade, "31x17", 5, 4, 1),
+        game(Rules::Arcade, "5x5", 5, 1, 1),
+        game(Rules::Arcade, "12x9", 5, 4, 1),
+        game(Rules::Classic, "11x20", 1, 0, 1),
+    ] {
+        assert_eq!(finish(&mut game), State::Won);
+    }
+}
+
+#[test]
+fn on_a_field_with_no_cycle_it_says_so_and_fills_most_of_it() {
+    for size in ["5x5", "13x11"] {
+        let mut game = game(Rules::Classic, size, 2, 1, 6);
+        assert_eq!(Autopilot::new(game.board()).outlook(), Outlook::BestEffort);
+        finish(&mut game);
+        let board = game.board();
+        assert!(
+            4 * board.snake().length() >= 3 * board.settings().capacity(),
+            "{size}"
+        );
+    }
+}
+
+#[test]
+fn racers_keep_clear_of_each_other_and_mostly_reach_the_goal() {
+    for rules in [Rules::Arcade, Rules::Classic] {
+        let mut finishes = 0;
+        for seed in 0..12 {
+            let mut game = Game::with_lineup(Settings::new(rules), Lineup::Duel, seed).unwrap();
+            while game.board().state() == State::Playing && game.board().moves() < 1_500 {
+                let board = game.board();
+                let mut ways = [Side::First, Side::Second].map(|side| race(board, side));
+                // Two that play exactly alike can circle one apple for ever.
+                let strays =
+                    board.moves().is_multiple_of(7) && board.probe(board.snake().heading()).is_ok();
+                if strays {
+                    ways[0] = board.snake().heading();
+                }
+                game.steer_for(Side::First, ways[0]);
+                game.steer_for(Side::Second, ways[1]);
+                game.step();
+            }
+            let board = game.board();
+            finishes += usize::from(board.score().max(board.score_of(Side::Second)) == 20);
+        }
+        assert!(finishes >= 9, "{rules}: {finishes} of 12");
     }
 }

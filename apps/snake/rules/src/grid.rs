@@ -2,6 +2,8 @@
 
 use core::{fmt, str::FromStr};
 
+use serde::{Deserialize, Serialize};
+
 use crate::SettingsError;
 
 /// A place on the field, counted from the top left.
@@ -45,7 +47,7 @@ impl Direction {
 }
 
 /// The size of a field in cells. It prints and parses as `32x18`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Size {
     pub width: u8,
     pub height: u8,

@@ -27,8 +27,8 @@ mod rocks;
 mod settings;
 mod snake;
 
-pub use board::{Board, Obstacle, Outcome, State, Tile};
-pub use game::Game;
+pub use board::{Board, Obstacle, Outcome, Side, State, Tile};
+pub use game::{Game, Lineup};
 pub use grid::{Cell, Direction, Size};
 pub use settings::{Rules, Settings, SettingsError};
 pub use snake::{Segment, Snake};

@@ -3,6 +3,9 @@
 //! Rocks are whole 2x2 blocks and never cut the other blocks apart. On a field
 //! with even sides, a walk around any spanning tree of the free blocks then
 //! visits every free cell once, so the game can always be won.
+//!
+//! An odd side ends in a strip that is one cell wide. A rock beside it can leave
+//! no such walk, so a game that needs one asks for a clear strip.
 
 use alloc::{vec, vec::Vec};
 
@@ -11,13 +14,28 @@ use rand::{Rng, seq::SliceRandom};
 use crate::{Cell, Direction, Size};
 
 /// Picks the top left cells of `count` rocks, none of them in the row of `start`.
-pub(crate) fn scatter(size: Size, count: usize, start: Cell, rng: &mut impl Rng) -> Vec<Cell> {
+pub(crate) fn scatter(
+    size: Size,
+    count: usize,
+    start: Cell,
+    clear_strips: bool,
+    rng: &mut impl Rng,
+) -> Vec<Cell> {
     // An odd side ends in half blocks, which hold no rock but must stay reachable.
-    let blocks = Size::new(size.width.div_ceil(2), size.height.div_ceil(2));
+    let all_blocks = Size::new(size.width.div_ceil(2), size.height.div_ceil(2));
     let whole_blocks = Size::new(size.width / 2, size.height / 2);
+    let (blocks, sites) = if clear_strips {
+        let sites = Size::new(
+            whole_blocks.width - size.width % 2,
+            whole_blocks.height - size.height % 2,
+        );
+        (whole_blocks, sites)
+    } else {
+        (all_blocks, whole_blocks)
+    };
     let start = Cell::new(start.x / 2, start.y / 2);
 
-    let mut candidates: Vec<Cell> = whole_blocks.cells().filter(|b| b.y != start.y).collect();
+    let mut candidates: Vec<Cell> = sites.cells().filter(|b| b.y != start.y).collect();
     candidates.shuffle(rng);
 
     let mut rocky = vec![false; blocks.area()];

@@ -2,12 +2,15 @@
 
 use core::{fmt, ops::RangeInclusive, str::FromStr};
 
+use serde::{Deserialize, Serialize};
+
 use crate::Size;
 
 const MAX_APPLES: usize = 20;
+const MAX_GOAL: usize = 20;
 
 /// A rule set. It prints and parses as `arcade` or `classic`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Rules {
     #[default]
     Arcade,
@@ -63,7 +66,7 @@ impl FromStr for Rules {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Settings {
     pub rules: Rules,
     pub size: Size,
@@ -104,6 +107,17 @@ impl Settings {
         self.size
             .area()
             .saturating_sub(self.rocks.saturating_mul(4))
+    }
+
+    /// The score that wins a duel. It is lower on a small field, where both must fit.
+    pub fn goal(&self) -> u32 {
+        MAX_GOAL.min(self.capacity() / 4) as u32
+    }
+
+    /// Whether the field without its rocks has a Hamiltonian cycle. Between walls, a cycle
+    /// alternates between the colours of a chessboard, so it has an even number of cells.
+    pub fn has_cycle(&self) -> bool {
+        self.rules.wraps() || self.size.area().is_multiple_of(2)
     }
 
     pub fn validate(&self) -> Result<(), SettingsError> {

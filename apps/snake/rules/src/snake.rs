@@ -25,15 +25,19 @@ pub struct Snake {
 }
 
 impl Snake {
-    /// A straight snake that faces right.
-    pub(crate) fn new(head: Cell, length: usize) -> Self {
-        let segment = |x| Segment {
-            cell: Cell::new(x, head.y),
-            entered: Direction::Right,
-            exited: Direction::Right,
+    /// A straight snake that faces right or left.
+    pub(crate) fn new(head: Cell, heading: Direction, length: usize) -> Self {
+        let segment = |behind: usize| Segment {
+            cell: Cell::new(
+                head.x
+                    .wrapping_add_signed(-heading.delta().0 * behind as i8),
+                head.y,
+            ),
+            entered: heading,
+            exited: heading,
             bulge: false,
         };
-        let body = (0..=head.x).rev().take(length).map(segment).collect();
+        let body = (0..length).map(segment).collect();
         Self {
             body,
             bulges: 0,

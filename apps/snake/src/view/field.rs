@@ -52,8 +52,14 @@ impl Field {
         }
     }
 
-    pub fn draw(&mut self, canvas: &mut Canvas, pose: &Pose) {
-        let looks = self.looks(pose);
+    pub fn draw(&mut self, canvas: &mut Canvas, apples: &[Cell], poses: &[Pose]) {
+        let mut looks = vec![Look::default(); self.layout.size.area()];
+        for &apple in apples {
+            looks[self.layout.size.index(apple)].apple = true;
+        }
+        for pose in poses {
+            self.place(&mut looks, pose);
+        }
         for ((cell, look), shown) in self.layout.size.cells().zip(&looks).zip(&self.shown) {
             if look != shown {
                 self.paint(canvas, self.layout.square(cell), look);
@@ -62,12 +68,19 @@ impl Field {
         self.shown = looks;
     }
 
-    fn looks(&self, pose: &Pose) -> Vec<Look> {
-        let size = self.layout.size;
-        let mut looks = vec![Look::default(); size.area()];
-        for &apple in pose.apples {
-            looks[size.index(apple)].apple = true;
+    /// Paints over whatever else has been drawn in `area`.
+    pub fn restore(&self, canvas: &mut Canvas, area: Rect) {
+        canvas.copy(&self.ground, area);
+        for (cell, look) in self.layout.size.cells().zip(&self.shown) {
+            let square = self.layout.square(cell);
+            if *look != Look::default() && !square.intersection(area).is_empty() {
+                self.paint(canvas, square, look);
+            }
         }
+    }
+
+    fn place(&self, looks: &mut [Look], pose: &Pose) {
+        let size = self.layout.size;
         for (index, &segment) in pose.body.iter().enumerate() {
             looks[size.index(segment.cell)].body = Some(tube(pose, index, segment));
         }
@@ -85,7 +98,12 @@ impl Field {
         let slid = pose.slide * self.layout.cell / CELL;
         for (cells_on, cell) in (0..).zip([neck, Some(front.cell), pose.tongue]) {
             let Some(cell) = cell else { continue };
-            looks[size.index(cell)].head = Some(Head {
+            let head = &mut looks[size.index(cell)].head;
+            // A tongue gives way to the other snake's face.
+            if head.is_some() && Some(cell) == pose.tongue {
+                continue;
+            }
+            *head = Some(Head {
                 facing: front.entered,
                 past: (slid - cells_on * self.layout.cell) as i16,
                 skin: pose.skin(0),
@@ -93,7 +111,6 @@ impl Field {
                 tongue: pose.tongue.is_some(),
             });
         }
-        looks
     }
 
     fn paint(&self, canvas: &mut Canvas, square: Rect, look: &Look) {

@@ -6,8 +6,8 @@ use snake_rules::{Cell, Direction, Settings, Size};
 /// The part of the score bar that holds text.
 pub const BAR: Rect = Rect::new(0, 0, WIDTH, 16);
 const BELOW_BAR: Rect = Rect::new(0, 20, WIDTH, HEIGHT - 20);
-/// Room for a wall is borrowed from the bar's lower edge, not from the cells.
-const WITHIN_WALLS: Rect = Rect::new(2, 18, WIDTH - 4, HEIGHT - 20);
+/// This leaves four pixels of wall all round. The top wall covers the bar's lower edge.
+const WITHIN_WALLS: Rect = Rect::new(4, 20, WIDTH - 8, HEIGHT - 24);
 const MIN_CELL: i32 = 4;
 
 #[derive(Clone, Copy)]

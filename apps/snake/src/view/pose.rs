@@ -1,15 +1,14 @@
-//! One instant of a round, as it should look: between two moves, and with the
+//! One snake at one instant, as it should look: between two moves, and with the
 //! colours of its ending.
 
 use alloc::vec::Vec;
 
 use gamekit::Ramp;
-use snake_rules::{Cell, Outcome, Segment, State, Tile};
+use snake_rules::{Cell, Outcome, Segment, Side, State, Tile};
 
 use super::tube::CELL;
 use crate::round::{ENDING_TIME, Round};
 
-const SKIN: Ramp = Ramp::Lime;
 const RAINBOW: [Ramp; 8] = [
     Ramp::Yellow,
     Ramp::Orange,
@@ -23,12 +22,12 @@ const RAINBOW: [Ramp; 8] = [
 /// The tongue flicks out once in this many moves, and at any apple just ahead.
 const FLICK_EVERY: u32 = 12;
 
-pub struct Pose<'a> {
+pub struct Pose {
     /// From head to tail.
     pub body: Vec<Segment>,
     /// The cell that the tail is sliding out of.
     pub vacated: Option<Segment>,
-    pub apples: &'a [Cell],
+    pub skin: Ramp,
     /// How far the head has slid into its cell, up to [`CELL`].
     pub slide: i32,
     /// The head is sliding over an apple.
@@ -42,27 +41,37 @@ pub struct Pose<'a> {
     pub flushed: usize,
 }
 
-impl<'a> Pose<'a> {
-    pub fn of(round: &'a Round) -> Self {
-        let (board, snake) = (round.board(), round.board().snake());
+/// A snake's own colour.
+pub fn skin(side: Side) -> Ramp {
+    [Ramp::Lime, Ramp::Cyan][side as usize]
+}
+
+impl Pose {
+    pub fn of(round: &Round, side: Side) -> Self {
+        let (board, snake) = (round.board(), round.board().snake_of(side));
         let playing = board.state() == State::Playing;
         let flicks = |&ahead: &Cell| {
             playing && (board.tile(ahead) == Tile::Apple || board.moves() % FLICK_EVERY == 0)
         };
-        let grew = round.last_move().is_some() && snake.vacated().is_none();
+        let grew = board.moves() > 0 && snake.vacated().is_none();
         let flushed =
             snake.length() as u128 * round.since_end().as_millis() * 2 / ENDING_TIME.as_millis();
         Self {
             body: snake.segments().collect(),
             vacated: snake.vacated(),
-            apples: board.apples(),
+            skin: skin(side),
             slide: round.slide(CELL),
-            eating: round.last_move() == Some(Outcome::Ate),
+            eating: board.last_move(side) == Some(Outcome::Ate),
             digesting: grew && !board.settings().rules.grows_at_once(),
             tongue: board
                 .neighbour(snake.head().cell, snake.heading())
                 .filter(flicks),
-            state: board.state(),
+            state: match board.state() {
+                _ if board.has_crashed(side) => State::Lost,
+                // Both keep their colours, which tell who won.
+                _ if board.is_duel() => State::Playing,
+                state => state,
+            },
             flushed: flushed as usize,
         }
     }
@@ -73,7 +82,7 @@ impl<'a> Pose<'a> {
             State::Won if index < self.flushed => RAINBOW[index * RAINBOW.len() / self.body.len()],
             State::Lost if index == 0 => Ramp::Red,
             State::Lost if index < self.flushed => Ramp::Sand,
-            _ => SKIN,
+            _ => self.skin,
         }
     }
 }

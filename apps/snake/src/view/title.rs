@@ -47,7 +47,7 @@ pub fn draw(canvas: &mut Canvas) -> Field {
     let pose = Pose {
         body,
         vacated: None,
-        apples: &APPLES,
+        skin: Ramp::Lime,
         slide: CELL,
         eating: false,
         digesting: false,
@@ -55,7 +55,7 @@ pub fn draw(canvas: &mut Canvas) -> Field {
         state: State::Playing,
         flushed: 0,
     };
-    field.draw(canvas, &pose);
-    canvas.title(Point::new(160, 8), "SNAKE", Ramp::Lime, 5);
+    field.draw(canvas, &APPLES, &[pose]);
+    canvas.title(Point::new(160, 3), "SNAKE", Ramp::Lime, 4);
     field
 }
