@@ -23,6 +23,7 @@ mod pointer;
 mod push;
 mod recovery;
 mod released;
+mod saves;
 mod scenarios;
 mod servers;
 mod services;

@@ -1,16 +1,16 @@
 //! Tetris played by its keys, and judged by its pixels, its log and its sound.
 
 use gamekit::{Color, Pen, Point, Ramp};
-use pome_tests::{Key, Machine, Picture, Result, VideoMode, boot, machine};
+use pome_tests::{Key, LogLine, Machine, Picture, Result, VideoMode, boot, machine};
 
 /// The top left corner of the well, and the side of a block.
 const WELL: (u32, u32) = (115, 16);
 const SIDE: u32 = 9;
 /// The middle of the top edge of each figure.
-const SCORE: Point = Point::new(79, 131);
-const BEST: Point = Point::new(79, 149);
-const LEVEL: Point = Point::new(79, 167);
-const LINES: Point = Point::new(79, 185);
+const SCORE: Point = Point::new(79, 116);
+const BEST: Point = Point::new(79, 134);
+const LEVEL: Point = Point::new(79, 152);
+const LINES: Point = Point::new(79, 170);
 /// The shade in the middle of a block.
 const SETTLED: u8 = 4;
 const FALLING: u8 = 5;
@@ -135,7 +135,12 @@ fn a_game_from_the_menu_tops_out_and_restarts() -> Result {
     pome.type_keys(&[Key::ArrowDown, Key::ArrowLeft, Key::Return])?;
     pome.wait_for_log("tetris: start seed=2 level=2")?;
 
-    pome.type_keys(&[Key::Spacebar; 15])?;
+    // Drops do nothing until the countdown is over.
+    pome.wait_until("the well to overflow", |pome| {
+        pome.press(Key::Spacebar)?;
+        let has_ended = |line: &LogLine| line.text.starts_with("tetris: end");
+        Ok(pome.log().iter().any(has_ended).then_some(()))
+    })?;
     let end = pome.wait_for_log("tetris: end result=lost")?.fields();
     assert_eq!((end.number("lines"), end.number("pieces")), (0, 12));
     pome.wait_for_picture("game over", |picture| has_menu(picture, Ramp::Red))?;

@@ -39,7 +39,7 @@ impl Effects {
                 }
             }
             Event::LevelledUp => self.level_up = Some((self.now, ())),
-            Event::ToppedOut => self.end = Some((self.now, ())),
+            Event::ToppedOut | Event::Finished => self.end = Some((self.now, ())),
             Event::Turned | Event::Held => {}
         }
     }

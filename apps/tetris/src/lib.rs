@@ -4,14 +4,22 @@
 #![cfg_attr(not(test), no_std)]
 #![forbid(unsafe_code)]
 
+extern crate alloc;
+
 mod backdrop;
 mod blocks;
 mod effects;
+mod keys;
+mod menus;
 mod panels;
+mod records;
 mod round;
+mod saved;
 mod screens;
+mod settings;
 mod sounds;
 mod title;
 mod well;
 
 pub use screens::Tetris;
+pub use settings::Setup;

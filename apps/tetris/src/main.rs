@@ -3,15 +3,14 @@
 #![forbid(unsafe_code)]
 
 use gamekit::{Error, Flags};
-use tetris::Tetris;
-use tetris_rules::Level;
+use tetris::{Setup, Tetris};
 
 pome::main!(main);
 
 fn main() -> Result<(), Error> {
     let mut flags = Flags::new("tetris", "Fill rows with falling pieces.", pome::args());
-    let levels = Level::FIRST.number()..=Level::FASTEST.number();
-    let level = flags.number("--level", levels, "start on this level, from 1 to 20");
-    let level = level.and_then(Level::new).unwrap_or(Level::FIRST);
-    gamekit::run(flags, |options| Ok(Tetris::new(options, level)))
+    let setup = Setup::from_flags(&mut flags);
+    gamekit::run_with_saves(flags, |options, saves| {
+        Ok(Tetris::new(options, setup, saves))
+    })
 }

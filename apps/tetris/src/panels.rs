@@ -1,22 +1,28 @@
 //! Draws what stands beside the well: hold, previews, figures and keys.
 
-use core::fmt::Display;
+use alloc::{format, string::ToString};
 
-use gamekit::{Canvas, Color, Pen, Point, Ramp, Rect};
-use tetris_rules::Game;
+use gamekit::{Canvas, Color, Pen, Point, Ramp, Rect, WIDTH};
+use tetris_rules::Stats;
 
 use crate::blocks::{self, BLOCK, DEAD_BLOCK};
-use crate::effects::Effects;
+use crate::keys::Keys;
+use crate::records::{self, stopwatch};
+use crate::round::Round;
+use crate::settings::Mode;
 
 const HOLD: Rect = Rect::new(51, 12, 56, 43);
-const FIGURES: Rect = Rect::new(51, 118, 56, 82);
+/// It ends above a menu's key bar.
+const FIGURES: Rect = Rect::new(51, 103, 56, 82);
 const NEXT: Rect = Rect::new(213, 12, 50, 139);
 const PREVIEW_PITCH: i32 = 24;
 const KEYS: Point = Point::new(269, 14);
 
 const HEADING: Pen = Pen::new(Ramp::Slate.shade(6));
 
-pub fn draw(canvas: &mut Canvas, game: &Game, effects: &Effects, best: u64) {
+/// `best` is the best of the other games in this mode.
+pub fn draw(canvas: &mut Canvas, round: &Round, best: Option<Stats>, keys: &Keys) {
+    let game = round.game();
     let slot = shelf(canvas, HOLD, "HOLD");
     if let Some(shape) = game.held() {
         let block = match game.can_hold() {
@@ -32,9 +38,11 @@ pub fn draw(canvas: &mut Canvas, game: &Game, effects: &Effects, best: u64) {
         blocks::draw_shape(canvas, middle, shape, BLOCK.tinted(blocks::ramp(shape)));
     }
 
-    effects.draw_praise(canvas, Point::new(HOLD.right() - 1, HOLD.bottom() + 6));
-    figures(canvas, game, effects, best);
-    keys(canvas);
+    figures(canvas, round, best);
+    round
+        .effects()
+        .draw_praise(canvas, Point::new(HOLD.right() - 1, HOLD.bottom() + 3));
+    legend(canvas, keys);
 }
 
 /// A panel for pieces. Returns the middle of the first one.
@@ -54,17 +62,35 @@ fn shelf(canvas: &mut Canvas, area: Rect, heading: &str) -> Point {
     top.offset(0, 27)
 }
 
-fn figures(canvas: &mut Canvas, game: &Game, effects: &Effects, best: u64) {
-    let level_color = if effects.is_level_new() {
-        Ramp::Lime.shade(5)
-    } else {
-        Color::WHITE
+fn figures(canvas: &mut Canvas, round: &Round, best: Option<Stats>) {
+    let (game, mode) = (round.game(), round.setup().mode);
+    let stats = game.stats();
+    let (gold, quiet) = (Ramp::Yellow.shade(5), Ramp::Slate.shade(6));
+    let lines = match game.goal().lines() {
+        Some(goal) => format!("{}/{goal}", stats.lines),
+        None => stats.lines.to_string(),
     };
-    let rows: [(&str, &dyn Display, Color); 4] = [
-        ("SCORE", &game.score(), Ramp::Yellow.shade(5)),
-        ("BEST", &best.max(game.score()), Ramp::Slate.shade(6)),
-        ("LEVEL", &game.level().number(), level_color),
-        ("LINES", &game.lines(), Color::WHITE),
+    let best = match mode {
+        Mode::Sprint => best.map_or("-".into(), |best| stopwatch(best.time)),
+        _ => best.unwrap_or_default().score.max(stats.score).to_string(),
+    };
+    let level = game.level().number().to_string();
+    let third = match game.time_left() {
+        Some(left) if left.as_secs() < 10 => ("TIME", stopwatch(left), Ramp::Red.shade(5)),
+        Some(left) => ("TIME", stopwatch(left), Color::WHITE),
+        None if round.effects().is_level_new() => ("LEVEL", level, Ramp::Lime.shade(5)),
+        None => ("LEVEL", level, Color::WHITE),
+    };
+    let first = if mode == Mode::Sprint {
+        "TIME"
+    } else {
+        "SCORE"
+    };
+    let rows = [
+        (first, records::result(mode, stats), gold),
+        ("BEST", best, quiet),
+        third,
+        ("LINES", lines, Color::WHITE),
     ];
     canvas.panel(FIGURES, Ramp::Slate);
     let inside = FIGURES.inset(6);
@@ -83,25 +109,34 @@ fn figures(canvas: &mut Canvas, game: &Game, effects: &Effects, best: u64) {
     }
 }
 
-fn keys(canvas: &mut Canvas) {
-    let keys: [(&[&str], &str); 7] = [
-        (&["←", "→"], "Move"),
-        (&["↑", "X"], "Turn"),
-        (&["Z"], "Turn back"),
-        (&["↓"], "Lower"),
-        (&["Space"], "Drop"),
-        (&["C"], "Hold"),
+fn legend(canvas: &mut Canvas, keys: &Keys) {
+    const MEANING: Pen = Pen::new(Ramp::Slate.shade(5)).tiny();
+    const ROW: i32 = 12;
+    let key = |slot| keys.label(slot);
+    let rows: [(&[&str], &str); 8] = [
+        (&[key(0), key(1)], "Move"),
+        (&[key(2), key(3)], "Turn"),
+        (&[key(4)], "Turn back"),
+        (&[key(5)], "Lower"),
+        (&[key(6)], "Drop"),
+        (&[key(7)], "Hold"),
+        (&[key(8)], "Retry"),
         (&["Esc"], "Pause"),
     ];
-    for (index, (caps, meaning)) in (0..).zip(keys) {
-        let mut at = KEYS.offset(0, index * 13);
+    let mut at = KEYS;
+    // Whatever does not fit beside a long name goes below it.
+    let wrap = |at: Point, text: &str| match at.x > KEYS.x && at.x + MEANING.width(text) + 2 > WIDTH
+    {
+        true => Point::new(KEYS.x, at.y + ROW - 1),
+        false => at,
+    };
+    for (caps, meaning) in rows {
         for cap in caps {
+            at = wrap(at, cap);
             at.x = canvas.key(at, cap).right() + 1;
         }
-        canvas.text(
-            at.offset(2, 2),
-            meaning,
-            Pen::new(Ramp::Slate.shade(5)).tiny(),
-        );
+        at = wrap(at, meaning);
+        canvas.text(at.offset(2, 2), meaning, MEANING);
+        at = Point::new(KEYS.x, at.y + ROW);
     }
 }

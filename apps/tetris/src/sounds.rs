@@ -29,6 +29,7 @@ const HARD_DROP: Tune = effect("E3:30 A2");
 const SPIN: Tune = effect("E6:30 B5 E6 B6");
 const LEVEL_UP: Tune = effect("A5:60 C#6 E6 A6 r:30 B5:60 D#6 F#6 B6 r:30 E7:180");
 const GAME_OVER: Tune = effect("E4:110 D4 C4 B3 A3 G#3 A2:240");
+const FINISHED: Tune = effect("E5:90 A5 C#6 E6:180 C#6:90 E6 A6:300");
 const PERFECT: Tune = effect("A5:50 C6 E6 A6 C6 E6 A6 C7 E6 A6 C7 E7 A7:200");
 /// For one to four lines. A spin sounds like four.
 const CLEARS: [Tune; 4] = [
@@ -58,6 +59,7 @@ impl Sounds {
             Event::Locked { outcome, .. } => lock_sound(outcome),
             Event::LevelledUp => LEVEL_UP,
             Event::ToppedOut => GAME_OVER,
+            Event::Finished => FINISHED,
         };
         let end = context.time() + tune.duration();
         if end > self.busy_until {

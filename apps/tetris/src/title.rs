@@ -12,7 +12,7 @@ const PIECES: i32 = 8;
 const TIME_PER_PIXEL: Duration = Duration::from_millis(50);
 const LETTERS: [Shape; 6] = [Shape::Z, Shape::L, Shape::O, Shape::S, Shape::I, Shape::T];
 
-pub fn draw(canvas: &mut Canvas, time: Duration) {
+pub fn draw(canvas: &mut Canvas, time: Duration, with_name: bool) {
     let journey = HEIGHT + 4 * SIDE;
     for index in 0..PIECES {
         let fallen =
@@ -29,10 +29,12 @@ pub fn draw(canvas: &mut Canvas, time: Duration) {
         let middle = Point::new(x, fallen % journey - 2 * SIDE);
         blocks::draw_shape(canvas, middle, shape, BLOCK.tinted(blocks::ramp(shape)));
     }
-    canvas.title_in(
-        Point::new(WIDTH / 2, 30),
-        "TETRIS",
-        &LETTERS.map(blocks::ramp),
-        6,
-    );
+    if with_name {
+        canvas.title_in(
+            Point::new(WIDTH / 2, 6),
+            "TETRIS",
+            &LETTERS.map(blocks::ramp),
+            5,
+        );
+    }
 }

@@ -29,7 +29,7 @@ const FLASH: Duration = Duration::from_millis(60);
 const BURST: Duration = Duration::from_millis(160);
 const COLLAPSE: Duration = CLEAR_TIME.saturating_sub(FLASH).saturating_sub(BURST);
 
-/// How long the stack takes to turn to stone when the game is over.
+/// How long the stack takes to turn to stone, or after a win to gold.
 pub const PETRIFY: Duration = Duration::from_millis(900);
 
 pub fn draw(canvas: &mut Canvas, game: &Game, effects: &Effects) {
@@ -109,6 +109,7 @@ fn stack(canvas: &mut Canvas, game: &Game, since_end: Duration) {
                 COLLAPSE,
             );
             let block = match i32::from(cell.row) < stone_rows {
+                true if game.is_won() => BLOCK.tinted(Ramp::Yellow),
                 true => DEAD_BLOCK,
                 false => BLOCK.tinted(blocks::ramp(shape)),
             };

@@ -13,6 +13,8 @@ pub const PREVIEWS: usize = 5;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Bag {
+    seed: u64,
+    draws: u32,
     random: Pcg32,
     coming: VecDeque<Shape>,
 }
@@ -20,12 +22,24 @@ pub(crate) struct Bag {
 impl Bag {
     pub fn new(seed: u64) -> Self {
         Self {
+            seed,
+            draws: 0,
             random: Pcg32::seed_from_u64(seed),
             coming: VecDeque::new(),
         }
     }
 
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// With the seed, this says all that is to come.
+    pub fn draws(&self) -> u32 {
+        self.draws
+    }
+
     pub fn draw(&mut self) -> Shape {
+        self.draws += 1;
         if self.coming.len() <= PREVIEWS {
             let mut shapes = Shape::ALL;
             shapes.shuffle(&mut self.random);

@@ -2,8 +2,24 @@
 
 use core::time::Duration;
 
-const REPEAT_DELAY: Duration = Duration::from_millis(167);
-const REPEAT_PERIOD: Duration = Duration::from_millis(33);
+/// How held buttons act. None of these may be zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Handling {
+    pub repeat_delay: Duration,
+    pub repeat_period: Duration,
+    /// How many times faster than gravity it is.
+    pub soft_drop: u32,
+}
+
+impl Default for Handling {
+    fn default() -> Self {
+        Self {
+            repeat_delay: Duration::from_millis(167),
+            repeat_period: Duration::from_millis(33),
+            soft_drop: 20,
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Button {
@@ -38,6 +54,7 @@ impl Button {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Buttons {
+    pub handling: Handling,
     down: [bool; Button::ALL.len()],
     /// The direction pressed last, and the time until it repeats.
     repeat: Option<(Button, Duration)>,
@@ -51,7 +68,7 @@ impl Buttons {
     pub fn press(&mut self, button: Button) {
         self.down[button as usize] = true;
         if button.opposite_direction().is_some() {
-            self.repeat = Some((button, REPEAT_DELAY));
+            self.repeat = Some((button, self.handling.repeat_delay));
         }
     }
 
@@ -64,7 +81,7 @@ impl Buttons {
             let other = button
                 .opposite_direction()
                 .filter(|&other| self.is_down(other));
-            self.repeat = other.map(|other| (other, REPEAT_DELAY));
+            self.repeat = other.map(|other| (other, self.handling.repeat_delay));
         }
     }
 
@@ -77,7 +94,7 @@ impl Buttons {
         let (button, wait) = self.repeat.as_mut()?;
         *wait -= time;
         wait.is_zero().then(|| {
-            *wait = REPEAT_PERIOD;
+            *wait = self.handling.repeat_period;
             *button
         })
     }

@@ -1,22 +1,28 @@
-//! One game, from the first piece to the one that cannot spawn.
+//! One game, from the first piece to its goal, or until the well overflows.
 //!
 //! Time has no fixed step here. [`Game::advance`] jumps from one deadline to the next (a repeat,
 //! a fall, a lock, the end of a clear), so a game plays the same at any frame rate.
+
+mod snapshot;
 
 use alloc::vec::Vec;
 use core::time::Duration;
 
 use crate::bag::Bag;
-use crate::buttons::{Button, Buttons};
+use crate::buttons::{Button, Buttons, Handling};
 use crate::falling::Falling;
+use crate::goal::Goal;
 use crate::level::Level;
 use crate::piece::{Piece, Shape, Turn};
 use crate::scoring::{self, Outcome, Streaks};
-use crate::well::Well;
+use crate::stats::Stats;
+use crate::well::{VISIBLE_ROWS, Well};
+pub use snapshot::Snapshot;
 
 /// How long full rows stay in the well before the next piece comes.
 pub const CLEAR_TIME: Duration = Duration::from_millis(300);
-const SOFT_DROP_SPEEDUP: u32 = 20;
+/// A hard drop so soon after a piece has locked by itself was meant for that piece.
+const LATE_DROP: Duration = Duration::from_millis(300);
 /// More presses than anyone makes during one clear.
 const EARLY_PRESSES: usize = 16;
 
@@ -25,10 +31,18 @@ const EARLY_PRESSES: usize = 16;
 pub enum Event {
     Turned,
     Held,
-    HardDropped { piece: Piece, rows: u8 },
-    Locked { piece: Piece, outcome: Outcome },
+    HardDropped {
+        piece: Piece,
+        rows: u8,
+    },
+    Locked {
+        piece: Piece,
+        outcome: Outcome,
+    },
     LevelledUp,
     ToppedOut,
+    /// The goal is reached.
+    Finished,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,15 +63,21 @@ pub struct Game {
     /// Presses made during a clear, kept for the next piece.
     early_presses: heapless::Vec<Button, EARLY_PRESSES>,
     first_level: Level,
+    goal: Goal,
     streaks: Streaks,
-    score: u64,
-    lines: u32,
-    pieces: u32,
+    stats: Stats,
+    /// A hard drop does nothing until the game's time has reached this.
+    no_drop_until: Duration,
     events: Vec<Event>,
 }
 
 impl Game {
+    /// An endless game.
     pub fn new(seed: u64, level: Level) -> Self {
+        Self::with_goal(seed, level, Goal::Endless)
+    }
+
+    pub fn with_goal(seed: u64, level: Level, goal: Goal) -> Self {
         let mut game = Self {
             phase: Phase::Over,
             well: Well::default(),
@@ -68,13 +88,17 @@ impl Game {
             early_presses: heapless::Vec::new(),
             first_level: level,
             streaks: Streaks::default(),
-            score: 0,
-            lines: 0,
-            pieces: 0,
+            goal,
+            stats: Stats::default(),
+            no_drop_until: Duration::ZERO,
             events: Vec::new(),
         };
         game.spawn_next();
         game
+    }
+
+    pub fn set_handling(&mut self, handling: Handling) {
+        self.buttons.handling = handling;
     }
 
     /// Acts at once, or during a clear as soon as the next piece comes.
@@ -82,7 +106,9 @@ impl Game {
     pub fn press(&mut self, button: Button) {
         if !self.buttons.is_down(button) {
             self.buttons.press(button);
-            self.act(button);
+            if button != Button::HardDrop || self.stats.time >= self.no_drop_until {
+                self.act(button);
+            }
         }
     }
 
@@ -95,8 +121,16 @@ impl Game {
         while let Some(until_due) = self.until_due() {
             let step = time
                 .min(until_due)
+                .min(self.time_left().unwrap_or(time))
                 .min(self.buttons.until_repeat().unwrap_or(time));
             time -= step;
+            if !self.has_reached_goal() {
+                self.stats.time += step;
+            }
+            if self.time_left() == Some(Duration::ZERO) {
+                self.well.clear_full_rows();
+                return self.end(Event::Finished);
+            }
             match &mut self.phase {
                 Phase::Falling(falling) => falling.elapse(step),
                 Phase::Clearing { elapsed } => *elapsed += step,
@@ -151,6 +185,34 @@ impl Game {
         self.phase == Phase::Over
     }
 
+    /// Whether it is over, and not lost.
+    pub fn is_won(&self) -> bool {
+        self.is_over() && self.has_reached_goal()
+    }
+
+    /// This holds during the last clear already.
+    pub fn has_reached_goal(&self) -> bool {
+        self.goal.lines().is_some_and(|lines| self.lines() >= lines)
+            || self.time_left() == Some(Duration::ZERO)
+    }
+
+    /// If the goal is one of time.
+    pub fn time_left(&self) -> Option<Duration> {
+        Some(self.goal.time()?.saturating_sub(self.stats.time))
+    }
+
+    pub fn goal(&self) -> Goal {
+        self.goal
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.bag.seed()
+    }
+
+    pub fn stats(&self) -> Stats {
+        self.stats
+    }
+
     pub fn previews(&self) -> impl Iterator<Item = Shape> {
         self.bag.previews()
     }
@@ -165,20 +227,23 @@ impl Game {
     }
 
     pub fn level(&self) -> Level {
-        self.first_level.after(self.lines)
+        match self.goal.raises_level() {
+            true => self.first_level.after(self.lines()),
+            false => self.first_level,
+        }
     }
 
     pub fn score(&self) -> u64 {
-        self.score
+        self.stats.score
     }
 
     pub fn lines(&self) -> u32 {
-        self.lines
+        self.stats.lines
     }
 
     /// How many pieces have locked.
     pub fn pieces(&self) -> u32 {
-        self.pieces
+        self.stats.pieces
     }
 
     fn falling(&self) -> Option<&Falling> {
@@ -191,7 +256,7 @@ impl Game {
     /// The time until the game does something by itself.
     fn until_due(&self) -> Option<Duration> {
         let speedup = if self.buttons.is_down(Button::SoftDrop) {
-            SOFT_DROP_SPEEDUP
+            self.buttons.handling.soft_drop
         } else {
             1
         };
@@ -206,20 +271,33 @@ impl Game {
 
     fn meet_deadline(&mut self) {
         match &mut self.phase {
-            Phase::Falling(falling) if falling.is_grounded() => self.lock(),
+            Phase::Falling(falling) if falling.is_grounded() => {
+                self.no_drop_until = self.stats.time + LATE_DROP;
+                self.lock();
+            }
             Phase::Falling(_) if self.buttons.is_down(Button::SoftDrop) => {
                 self.act(Button::SoftDrop)
             }
             Phase::Falling(falling) => _ = falling.fall(&self.well),
-            Phase::Clearing { .. } => {
-                self.well.clear_full_rows();
-                self.spawn_next();
-                for button in core::mem::take(&mut self.early_presses) {
-                    self.act(button);
-                }
-            }
+            Phase::Clearing { .. } => self.end_clear(),
             Phase::Over => {}
         }
+    }
+
+    fn end_clear(&mut self) {
+        self.well.clear_full_rows();
+        if self.has_reached_goal() {
+            return self.end(Event::Finished);
+        }
+        self.spawn_next();
+        for button in core::mem::take(&mut self.early_presses) {
+            self.act(button);
+        }
+    }
+
+    fn end(&mut self, how: Event) {
+        self.events.push(how);
+        self.phase = Phase::Over;
     }
 
     fn act(&mut self, button: Button) {
@@ -246,14 +324,14 @@ impl Game {
             }
             Button::SoftDrop => {
                 if falling.fall(well) {
-                    self.score += scoring::SOFT_DROP;
+                    self.stats.score += scoring::SOFT_DROP;
                 }
             }
             Button::HardDrop => {
                 let mut rows = 0;
                 while falling.fall(well) {
                     rows += 1;
-                    self.score += scoring::HARD_DROP;
+                    self.stats.score += scoring::HARD_DROP;
                 }
                 self.events.push(Event::HardDropped {
                     piece: falling.piece(),
@@ -285,15 +363,16 @@ impl Game {
         let outcome = self
             .streaks
             .score(lines, spin, self.well.has_only_full_rows(), level);
-        self.score += outcome.points;
-        self.lines += lines as u32;
-        self.pieces += 1;
+        self.stats.count(outcome);
         self.events.push(Event::Locked { piece, outcome });
         if self.level() > level {
             self.events.push(Event::LevelledUp);
         }
 
         match lines {
+            _ if piece.lowest_row() >= VISIBLE_ROWS && !self.has_reached_goal() => {
+                self.end(Event::ToppedOut)
+            }
             0 => self.spawn_next(),
             _ => {
                 self.phase = Phase::Clearing {
@@ -310,16 +389,11 @@ impl Game {
     }
 
     fn spawn(&mut self, shape: Shape) {
-        self.phase = match Falling::new(&self.well, Piece::spawn(shape)) {
-            Some(mut falling) => {
-                falling.fall(&self.well); // Into view at once, if there is room.
-                Phase::Falling(falling)
-            }
-            None => {
-                self.events.push(Event::ToppedOut);
-                Phase::Over
-            }
+        let Some(mut falling) = Falling::new(&self.well, Piece::spawn(shape)) else {
+            return self.end(Event::ToppedOut);
         };
+        falling.fall(&self.well); // Into view at once, if there is room.
+        self.phase = Phase::Falling(falling);
     }
 }
 

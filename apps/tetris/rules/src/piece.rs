@@ -1,9 +1,11 @@
 //! The seven shapes, and where a piece's four blocks are.
 
+use serde::{Deserialize, Serialize};
+
 use crate::well::{COLUMNS, VISIBLE_ROWS};
 
 /// A place in the well. Column 0 is on the left, and row 0 is on the floor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Cell {
     pub column: i8,
     pub row: i8,
@@ -19,7 +21,7 @@ impl Cell {
 }
 
 /// A tetromino, named after the letter that it resembles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Shape {
     I,
     J,
@@ -56,7 +58,7 @@ impl Shape {
 }
 
 /// Where a piece's top points. Every piece spawns facing north.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Facing {
     North,
     East,
@@ -75,7 +77,7 @@ pub(crate) enum Turn {
 }
 
 /// A shape at some place and angle. Only [`Well::fits`](crate::Well::fits) knows if it can be there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Piece {
     pub(crate) shape: Shape,
     pub(crate) facing: Facing,

@@ -1,5 +1,7 @@
 //! What a locked piece is worth.
 
+use serde::{Deserialize, Serialize};
+
 use crate::level::Level;
 
 /// Points on level 1, by the number of lines cleared.
@@ -7,6 +9,7 @@ const LINES: [u32; 5] = [0, 100, 300, 500, 800];
 const T_SPIN: [u32; 4] = [400, 800, 1200, 1600];
 const MINI_T_SPIN: [u32; 3] = [100, 200, 400];
 const PERFECT_CLEAR: [u32; 5] = [0, 800, 1200, 1800, 2000];
+const BACK_TO_BACK_PERFECT_TETRIS: u32 = 3200;
 const COMBO: u32 = 50;
 
 /// Points for each row, on any level.
@@ -36,7 +39,7 @@ pub struct Outcome {
 }
 
 /// The runs of clears that earn bonuses.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Streaks {
     clears_in_a_row: u32,
     last_clear_was_difficult: bool,
@@ -70,7 +73,9 @@ impl Streaks {
         if back_to_back {
             points += points / 2;
         }
-        if perfect {
+        if perfect && back_to_back && lines == 4 {
+            points += BACK_TO_BACK_PERFECT_TETRIS;
+        } else if perfect {
             points += PERFECT_CLEAR[lines];
         }
         points += COMBO * combo;
@@ -149,12 +154,12 @@ mod tests {
     }
 
     #[test]
-    fn back_to_back_multiplies_neither_bonus() {
+    fn a_back_to_back_perfect_tetris_adds_3200() {
         let mut streaks = Streaks::default();
         streaks.score(4, None, false, Level::FIRST);
         assert_eq!(
             streaks.score(4, None, true, Level::FIRST).points,
-            1200 + 2000 + 50
+            1200 + 3200 + 50
         );
     }
 }

@@ -1,5 +1,7 @@
 //! The well, and the blocks that have settled in it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::piece::{Cell, Piece, Shape};
 
 pub const COLUMNS: i8 = 10;
@@ -10,7 +12,7 @@ pub const ROWS: i8 = VISIBLE_ROWS + 4;
 type Row = [Option<Shape>; COLUMNS as usize];
 
 /// The settled blocks, each remembering the shape that it came from.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Well {
     rows: [Row; ROWS as usize],
 }

@@ -1,5 +1,6 @@
 //! Games played by their buttons, from positions drawn as pictures.
 
+mod goals;
 mod play;
 mod random;
 mod spins;

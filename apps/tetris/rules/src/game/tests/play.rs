@@ -67,7 +67,7 @@ fn emptying_the_well_is_a_perfect_clear() {
 #[test]
 fn every_tenth_line_raises_the_level_after_it_is_scored() {
     let mut game = position(Shape::I, "#......... ###....###");
-    (game.first_level, game.lines) = (Level::new(3).unwrap(), 9);
+    (game.first_level, game.stats.lines) = (Level::new(3).unwrap(), 9);
     game.tap(&[HardDrop]);
     assert_eq!((game.level().number(), game.score()), (4, 3 * 100 + 2 * 19));
     assert_eq!(game.take_events().last(), Some(&Event::LevelledUp));
@@ -131,11 +131,11 @@ fn the_game_is_over_when_a_piece_cannot_spawn() {
 }
 
 #[test]
-fn a_piece_can_spawn_and_lock_in_the_hidden_rows() {
+fn a_piece_can_spawn_and_move_in_the_hidden_rows_but_to_lock_there_loses() {
     let mut game = position(Shape::O, &"######.... ".repeat(20));
     assert_eq!(game.row(), 20);
     game.tap(&[Left, Left, Left, Left, HardDrop]);
-    assert!(!game.is_over());
+    assert!(game.is_over());
     assert_eq!(
         game.well()
             .blocks()

@@ -41,7 +41,7 @@ fn apply(game: &mut Game, input: Input) {
 }
 
 /// Drops the piece where it lies lowest and covers the fewest holes.
-fn place_low(game: &mut Game) {
+pub fn place_low(game: &mut Game) {
     Button::ALL
         .into_iter()
         .for_each(|button| game.release(button));
