@@ -73,8 +73,7 @@ fn boot_with(
 fn on_the_host(name: &str, compiler: &str, arguments: &[&str]) -> Result<String> {
     let (scratch, folder) = (TempDir::new()?, folder(name));
     mirror::copy_tree(&folder, scratch.path())?;
-    let command =
-        format!("{compiler} -w -fno-builtin -D_GNU_SOURCE *.c* -lm -o host && ./host \"$@\"");
+    let command = format!("{compiler} -w -fno-builtin *.c* -lm -o host && ./host \"$@\"");
     let mut shell = Command::new("sh");
     shell.args(["-c", &command, "host"]).args(arguments);
     process::output(shell.current_dir(&scratch))
@@ -112,19 +111,57 @@ fn lasting_scratch(name: &str, index: usize) -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("c-{name}-{index}"))
 }
 
+/// With each compiler, the program prints on Pome what it does with glibc.
+fn agrees_with_the_host(name: &str, host_compiler: &str, arguments: &[&str]) -> Result<()> {
+    let expected = on_the_host(name, host_compiler, arguments)?;
+    let program = program(name, &folder(name));
+    for (index, compiler) in compilers(Language::C).into_iter().enumerate() {
+        let mut pome = boot_with(&program, &lasting_scratch(name, index), |_| {
+            Ok(compiler.clone())
+        })?;
+        let command = [&[name], arguments].concat().join(" ");
+        assert_same_lines(&pome.run(&command)?, &expected);
+    }
+    Ok(())
+}
+
 #[test]
 #[cfg_attr(
     not(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64")),
     ignore = "compares with glibc"
 )]
 fn the_c_library_prints_what_the_hosts_does() -> Result<()> {
-    let expected = on_the_host("standard", "cc", &["one", "2"])?;
-    let program = program("standard", &folder("standard"));
-    for (index, compiler) in compilers(Language::C).into_iter().enumerate() {
-        let mut pome = boot_with(&program, &lasting_scratch("standard", index), |_| {
-            Ok(compiler.clone())
-        })?;
-        assert_same_lines(&pome.run("standard one 2")?, &expected);
+    agrees_with_the_host("standard", "cc -D_GNU_SOURCE", &["one", "2"])
+}
+
+#[test]
+#[cfg_attr(
+    not(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64")),
+    ignore = "compares with glibc"
+)]
+fn a_program_keeps_the_names_that_glibc_leaves_it() -> Result<()> {
+    agrees_with_the_host("own-names", "cc", &[])
+}
+
+#[test]
+fn the_build_says_why_there_is_no_fork_and_no_thread() -> Result<()> {
+    for compiler in compilers(Language::C) {
+        for (source, reason) in [
+            (
+                "int fork(void); int main() { return fork(); }",
+                "copy an address space",
+            ),
+            ("int main() { return fork(); }", "copy an address space"),
+            ("#include <sys/wait.h>", "copy an address space"),
+            ("#include <threads.h>", "exactly one task"),
+        ] {
+            let (folder, scratch) = (TempDir::new()?, TempDir::new()?);
+            fs::write(folder.path().join("a.c"), source)?;
+            let program = program("a", folder.path());
+            let built = c::build_with(&program, &LIBRARY, scratch.path(), |_| Ok(compiler.clone()));
+            let error = format!("{:#}", built.unwrap_err());
+            assert!(error.contains(reason), "{error}");
+        }
     }
     Ok(())
 }
@@ -254,12 +291,40 @@ fn picture_and_music_outlive_their_drivers() -> Result<()> {
 }
 
 #[test]
+fn a_program_shows_its_own_array_with_text_in_it() -> Result<()> {
+    let mut pome = drive().boot()?;
+    pome.start("drive own-array")?;
+    let is_green = |[red, green, blue]: [u8; 3]| red == 0 && green > 240 && blue == 0;
+    // Three Ts of 11 dots, each 3 by 3, and the text in the last corner, which is drawn with them.
+    let picture = pome.wait_for_picture("the text", |picture| {
+        let green = picture.pixels().iter().filter(|&&color| is_green(color));
+        green.count() == 3 * 11 * 9
+            && picture.pixels()[195 * 320..]
+                .iter()
+                .any(|&color| color != [0; 3])
+    })?;
+    for (left, top) in [(100, 50), (100, 80), (118, 80)] {
+        let dot = |x: u32, y: u32| is_green(picture.pixel(left + 3 * x, top + 3 * y));
+        assert!((0..5).all(|x| dot(x, 0)) && (0..7).all(|y| dot(2, y)));
+    }
+    Ok(())
+}
+
+#[test]
 fn the_shell_shows_how_a_program_ended() -> Result<()> {
     let mut pome = drive().boot()?;
     assert_eq!(pome.run("drive status 0")?, "");
     assert_eq!(
         pome.run("drive status 3")?,
         "error: drive exited with status 3"
+    );
+    assert_eq!(
+        pome.run("drive quick")?,
+        "quick\nerror: drive exited with status 4"
+    );
+    assert_eq!(
+        pome.run("drive err absent")?,
+        "drive: 1\ndrive: absent: No such file or directory\nerror: drive exited with status 2"
     );
     for (mistake, cause, function) in [
         ("assert", "assertion failed: count == 99", "insist"),
@@ -278,6 +343,7 @@ fn the_shell_shows_how_a_program_ended() -> Result<()> {
             "{backtrace}"
         );
     }
+    assert!(pome.run("drive assert")?.contains("), in insist"));
     Ok(())
 }
 

@@ -55,8 +55,10 @@ void __throw_out_of_range_fmt(const char *format, ...) {
     __throw_out_of_range(what);
 }
 
-void __glibcxx_assert_fail(const char *file, int line, const char *, const char *test) noexcept {
-    __pome_assert_failed(test ? test : "a precondition", file ? file : "libstdc++", line);
+void __glibcxx_assert_fail(const char *file, int line, const char *function,
+                           const char *test) noexcept {
+    __pome_assert_failed(test ? test : "a precondition", file ? file : "libstdc++", line,
+                         function ? function : "a template");
 }
 
 exception::~exception() {}

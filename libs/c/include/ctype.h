@@ -21,6 +21,10 @@ int isxdigit(int);
 int tolower(int);
 int toupper(int);
 
+#if defined __POME_BSD || defined __POME_XOPEN
+int toascii(int);
+#endif
+
 __END_DECLS
 
 #endif

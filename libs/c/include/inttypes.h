@@ -6,22 +6,39 @@
 
 __BEGIN_DECLS
 
+#ifdef __cplusplus
+typedef wchar_t __pome_wchar;
+#else
+typedef __WCHAR_TYPE__ __pome_wchar;
+#endif
+
+/* gcc makes the fast types of 16 and 32 bits long, and clang does not. */
+#if __INT_FAST32_MAX__ > __INT_MAX__
+#define __PRI_FAST "l"
+#define __SCN_FAST16 "l"
+#else
+#define __PRI_FAST ""
+#define __SCN_FAST16 "h"
+#endif
+
 typedef struct { intmax_t quot, rem; } imaxdiv_t;
 
 intmax_t imaxabs(intmax_t);
 imaxdiv_t imaxdiv(intmax_t, intmax_t);
 intmax_t strtoimax(const char *, char **, int);
 uintmax_t strtoumax(const char *, char **, int);
+intmax_t wcstoimax(const __pome_wchar *, __pome_wchar **, int);
+uintmax_t wcstoumax(const __pome_wchar *, __pome_wchar **, int);
 
 #define PRId8 "d"
 #define PRIdLEAST8 "d"
 #define PRIdFAST8 "d"
 #define PRId16 "d"
 #define PRIdLEAST16 "d"
-#define PRIdFAST16 "d"
+#define PRIdFAST16 __PRI_FAST "d"
 #define PRId32 "d"
 #define PRIdLEAST32 "d"
-#define PRIdFAST32 "d"
+#define PRIdFAST32 __PRI_FAST "d"
 #define PRId64 "ld"
 #define PRIdLEAST64 "ld"
 #define PRIdFAST64 "ld"
@@ -32,10 +49,10 @@ uintmax_t strtoumax(const char *, char **, int);
 #define PRIiFAST8 "i"
 #define PRIi16 "i"
 #define PRIiLEAST16 "i"
-#define PRIiFAST16 "i"
+#define PRIiFAST16 __PRI_FAST "i"
 #define PRIi32 "i"
 #define PRIiLEAST32 "i"
-#define PRIiFAST32 "i"
+#define PRIiFAST32 __PRI_FAST "i"
 #define PRIi64 "li"
 #define PRIiLEAST64 "li"
 #define PRIiFAST64 "li"
@@ -46,10 +63,10 @@ uintmax_t strtoumax(const char *, char **, int);
 #define PRIoFAST8 "o"
 #define PRIo16 "o"
 #define PRIoLEAST16 "o"
-#define PRIoFAST16 "o"
+#define PRIoFAST16 __PRI_FAST "o"
 #define PRIo32 "o"
 #define PRIoLEAST32 "o"
-#define PRIoFAST32 "o"
+#define PRIoFAST32 __PRI_FAST "o"
 #define PRIo64 "lo"
 #define PRIoLEAST64 "lo"
 #define PRIoFAST64 "lo"
@@ -60,10 +77,10 @@ uintmax_t strtoumax(const char *, char **, int);
 #define PRIuFAST8 "u"
 #define PRIu16 "u"
 #define PRIuLEAST16 "u"
-#define PRIuFAST16 "u"
+#define PRIuFAST16 __PRI_FAST "u"
 #define PRIu32 "u"
 #define PRIuLEAST32 "u"
-#define PRIuFAST32 "u"
+#define PRIuFAST32 __PRI_FAST "u"
 #define PRIu64 "lu"
 #define PRIuLEAST64 "lu"
 #define PRIuFAST64 "lu"
@@ -74,10 +91,10 @@ uintmax_t strtoumax(const char *, char **, int);
 #define PRIxFAST8 "x"
 #define PRIx16 "x"
 #define PRIxLEAST16 "x"
-#define PRIxFAST16 "x"
+#define PRIxFAST16 __PRI_FAST "x"
 #define PRIx32 "x"
 #define PRIxLEAST32 "x"
-#define PRIxFAST32 "x"
+#define PRIxFAST32 __PRI_FAST "x"
 #define PRIx64 "lx"
 #define PRIxLEAST64 "lx"
 #define PRIxFAST64 "lx"
@@ -88,10 +105,10 @@ uintmax_t strtoumax(const char *, char **, int);
 #define PRIXFAST8 "X"
 #define PRIX16 "X"
 #define PRIXLEAST16 "X"
-#define PRIXFAST16 "X"
+#define PRIXFAST16 __PRI_FAST "X"
 #define PRIX32 "X"
 #define PRIXLEAST32 "X"
-#define PRIXFAST32 "X"
+#define PRIXFAST32 __PRI_FAST "X"
 #define PRIX64 "lX"
 #define PRIXLEAST64 "lX"
 #define PRIXFAST64 "lX"
@@ -102,10 +119,10 @@ uintmax_t strtoumax(const char *, char **, int);
 #define SCNdFAST8 "hhd"
 #define SCNd16 "hd"
 #define SCNdLEAST16 "hd"
-#define SCNdFAST16 "hd"
+#define SCNdFAST16 __SCN_FAST16 "d"
 #define SCNd32 "d"
 #define SCNdLEAST32 "d"
-#define SCNdFAST32 "d"
+#define SCNdFAST32 __PRI_FAST "d"
 #define SCNd64 "ld"
 #define SCNdLEAST64 "ld"
 #define SCNdFAST64 "ld"
@@ -116,10 +133,10 @@ uintmax_t strtoumax(const char *, char **, int);
 #define SCNiFAST8 "hhi"
 #define SCNi16 "hi"
 #define SCNiLEAST16 "hi"
-#define SCNiFAST16 "hi"
+#define SCNiFAST16 __SCN_FAST16 "i"
 #define SCNi32 "i"
 #define SCNiLEAST32 "i"
-#define SCNiFAST32 "i"
+#define SCNiFAST32 __PRI_FAST "i"
 #define SCNi64 "li"
 #define SCNiLEAST64 "li"
 #define SCNiFAST64 "li"
@@ -130,10 +147,10 @@ uintmax_t strtoumax(const char *, char **, int);
 #define SCNoFAST8 "hho"
 #define SCNo16 "ho"
 #define SCNoLEAST16 "ho"
-#define SCNoFAST16 "ho"
+#define SCNoFAST16 __SCN_FAST16 "o"
 #define SCNo32 "o"
 #define SCNoLEAST32 "o"
-#define SCNoFAST32 "o"
+#define SCNoFAST32 __PRI_FAST "o"
 #define SCNo64 "lo"
 #define SCNoLEAST64 "lo"
 #define SCNoFAST64 "lo"
@@ -144,10 +161,10 @@ uintmax_t strtoumax(const char *, char **, int);
 #define SCNuFAST8 "hhu"
 #define SCNu16 "hu"
 #define SCNuLEAST16 "hu"
-#define SCNuFAST16 "hu"
+#define SCNuFAST16 __SCN_FAST16 "u"
 #define SCNu32 "u"
 #define SCNuLEAST32 "u"
-#define SCNuFAST32 "u"
+#define SCNuFAST32 __PRI_FAST "u"
 #define SCNu64 "lu"
 #define SCNuLEAST64 "lu"
 #define SCNuFAST64 "lu"
@@ -158,10 +175,10 @@ uintmax_t strtoumax(const char *, char **, int);
 #define SCNxFAST8 "hhx"
 #define SCNx16 "hx"
 #define SCNxLEAST16 "hx"
-#define SCNxFAST16 "hx"
+#define SCNxFAST16 __SCN_FAST16 "x"
 #define SCNx32 "x"
 #define SCNxLEAST32 "x"
-#define SCNxFAST32 "x"
+#define SCNxFAST32 __PRI_FAST "x"
 #define SCNx64 "lx"
 #define SCNxLEAST64 "lx"
 #define SCNxFAST64 "lx"

@@ -1,4 +1,4 @@
-/* There is only the "C" locale. */
+/* The locales are "C" and "C.UTF-8". The empty name gives the second. */
 
 #ifndef _LOCALE_H
 #define _LOCALE_H

@@ -1,5 +1,3 @@
-/* No function sets errno. Those for long double have the precision of a double. */
-
 #ifndef _MATH_H
 #define _MATH_H
 
@@ -36,7 +34,12 @@ typedef double double_t;
 
 #define MATH_ERRNO 1
 #define MATH_ERREXCEPT 2
-#define math_errhandling 0
+/* The functions set errno, but with this flag the compiler may leave out a call that would. */
+#ifdef __NO_MATH_ERRNO__
+#define math_errhandling MATH_ERREXCEPT
+#else
+#define math_errhandling (MATH_ERRNO | MATH_ERREXCEPT)
+#endif
 #define FP_NAN 0
 #define FP_INFINITE 1
 #define FP_ZERO 2
@@ -47,7 +50,7 @@ typedef double double_t;
 
 #define fpclassify(x) __builtin_fpclassify(FP_NAN, FP_INFINITE, FP_NORMAL, FP_SUBNORMAL, FP_ZERO, x)
 #define isfinite(x) __builtin_isfinite(x)
-#define isinf(x) __builtin_isinf(x)
+#define isinf(x) __builtin_isinf_sign(x)
 #define isnan(x) __builtin_isnan(x)
 #define isnormal(x) __builtin_isnormal(x)
 #define signbit(x) __builtin_signbit(x)
@@ -75,6 +78,7 @@ __UNARY(floor) __UNARY(ceil) __UNARY(trunc) __UNARY(round) __UNARY(rint) __UNARY
 __BINARY(atan2) __BINARY(pow) __BINARY(hypot) __BINARY(fmod) __BINARY(remainder) __BINARY(copysign)
 __BINARY(fdim) __BINARY(fmax) __BINARY(fmin) __BINARY(nextafter)
 __TAKING(ldexp, int) __TAKING(scalbn, int) __TAKING(scalbln, long) __TAKING(frexp, int *)
+__TAKING(nexttoward, long double)
 __GIVING(ilogb, int) __GIVING(lround, long) __GIVING(llround, long long) __GIVING(lrint, long)
 __GIVING(llrint, long long)
 
@@ -89,17 +93,13 @@ float nanf(const char *);
 long double nanl(const char *);
 double modf(double, double *);
 float modff(float, float *);
+long double modfl(long double, long double *);
 
 #ifdef _GNU_SOURCE
 __UNARY(exp10)
 void sincos(double, double *, double *);
 void sincosf(float, float *, float *);
-#endif
-
-#ifdef __cplusplus
-/* <cmath> names these, but the library does not define them. */
-long double modfl(long double, long double *);
-__TAKING(nexttoward, long double)
+void sincosl(long double, long double *, long double *);
 #endif
 
 #undef __UNARY

@@ -236,11 +236,30 @@ uint8_t *pome_screen_open_at(uintptr_t address);
 /* Shows the pixels as they are now. From then on, only presented frames appear. */
 bool pome_screen_present(void);
 
+/* Shows an array of your own, of POME_WIDTH * POME_HEIGHT bytes at any address, as the next frame.
+ * It opens the screen if need be. The pixels are copied, so call it again after each change. */
+bool pome_screen_show(const uint8_t *pixels);
+
 /* Sets `count` colours from entry `first` on, at once. There are 256 entries. */
 bool pome_screen_set_palette(size_t first, const pome_color *colors, size_t count);
 
 /* Switches back to the console, as it was, and unmaps the pixels. Does nothing if it is there. */
 void pome_screen_close(void);
+
+/* ---- Text on the screen ----
+ *
+ * The font has ASCII and, in UTF-8, the arrows and ◀ ▶ × ÷ ✓ ★. Anything else is drawn as "?".
+ * Capitals are 7 pixels high, and digits 5 wide with a gap of 1. A scale of 2 doubles all sizes. */
+
+#define POME_LINE_HEIGHT 10
+
+/* Draws into the screen's pixels, or into any array of that size, with the top left of the first
+ * capital at x and y. "\n" starts a new line. What falls outside the screen is left out, and the
+ * background stays. For a number, use snprintf first. */
+void pome_draw_text(uint8_t *pixels, int x, int y, const char *text, uint8_t color, int scale);
+
+/* The width of the widest line, in pixels. */
+int pome_text_width(const char *text, int scale);
 
 /* ---- Calling a service ----
  *

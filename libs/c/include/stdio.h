@@ -3,7 +3,7 @@
 
 #include <sys/cdefs.h>
 #include <stdarg.h>
-#include <sys/types.h>
+#include <bits/types.h>
 
 __BEGIN_DECLS
 
@@ -89,6 +89,27 @@ ssize_t getline(char **, size_t *, FILE *);
 ssize_t getdelim(char **, size_t *, int, FILE *);
 int asprintf(char **, const char *, ...) __pome_printf(2, 3);
 int vasprintf(char **, const char *, va_list) __pome_printf(2, 0);
+#endif
+
+#ifdef __POME_POSIX
+void flockfile(FILE *);
+int ftrylockfile(FILE *);
+void funlockfile(FILE *);
+int getc_unlocked(FILE *);
+int getchar_unlocked(void);
+int putc_unlocked(int, FILE *);
+int putchar_unlocked(int);
+#endif
+
+#ifdef __POME_POSIX_2008
+FILE *fmemopen(void *, size_t, const char *);
+FILE *open_memstream(char **, size_t *);
+int dprintf(int, const char *, ...) __pome_printf(2, 3);
+int vdprintf(int, const char *, va_list) __pome_printf(2, 0);
+#endif
+
+#ifdef __POME_BSD
+void setlinebuf(FILE *);
 #endif
 
 __END_DECLS

@@ -49,6 +49,27 @@ char *strtok_r(char *, const char *, char **);
 char *strsep(char **, const char *);
 #endif
 
+#ifdef __POME_POSIX_2008
+char *stpncpy(char *, const char *, size_t);
+char *strsignal(int);
+#endif
+
+#ifdef __POME_BSD
+void explicit_bzero(void *, size_t);
+#endif
+
+#ifdef _GNU_SOURCE
+void *memmem(const void *, size_t, const void *, size_t);
+char *strchrnul(const char *, int);
+char *strerror_r(int, char *, size_t);
+/* C++ always has _GNU_SOURCE, and its programs often have a basename of their own. */
+#if !defined basename && !defined __cplusplus
+char *basename(const char *);
+#endif
+#elif defined __POME_POSIX
+int strerror_r(int, char *, size_t) __asm__("__xpg_strerror_r");
+#endif
+
 __END_DECLS
 
 #endif

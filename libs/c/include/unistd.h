@@ -46,6 +46,27 @@ unsigned sleep(unsigned);
 int usleep(useconds_t);
 __pome_noreturn void _exit(int);
 
+/* All four are zero. */
+unsigned getuid(void);
+unsigned geteuid(void);
+unsigned getgid(void);
+unsigned getegid(void);
+
+#define _SC_OPEN_MAX 4
+#define _SC_PAGESIZE 30
+#define _SC_PAGE_SIZE 30
+#define _SC_NPROCESSORS_CONF 83
+#define _SC_NPROCESSORS_ONLN 84
+long sysconf(int);
+
+#ifdef __POME_BSD
+int getpagesize(void);
+#endif
+
+#ifdef _GNU_SOURCE
+extern char **environ;
+#endif
+
 __END_DECLS
 
 #endif

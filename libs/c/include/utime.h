@@ -2,7 +2,7 @@
 #define _UTIME_H
 
 #include <sys/cdefs.h>
-#include <sys/types.h>
+#include <bits/types.h>
 
 __BEGIN_DECLS
 

@@ -34,7 +34,11 @@ classes! {
     isxdigit = u8::is_ascii_hexdigit;
 }
 
-export!(tolower, toupper);
+export!(tolower, toupper, toascii);
+
+extern "C" fn toascii(character: c_int) -> c_int {
+    character & 0x7f
+}
 
 extern "C" fn tolower(character: c_int) -> c_int {
     u8::try_from(character).map_or(character, |byte| byte.to_ascii_lowercase().into())

@@ -1,60 +1,112 @@
-//! What surrounds a program: variables, which start out unset, the "C" locale, and no other
-//! programs to run.
+//! What surrounds a program: variables, which start out unset, one user, and no other programs to
+//! run.
 
 use alloc::vec::Vec;
-use core::ffi::{c_char, c_int};
+use core::ffi::c_int;
+use core::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
+use pome_abi::layout::PAGE_SIZE;
 use spin::mutex::SpinMutex;
 
-use crate::errno::{Errno, Result, status};
+use crate::errno::{Errno, OrErrno, Result, status};
 use crate::pointers::Text;
 
-/// Each is `NAME=VALUE` and a zero.
-static VARIABLES: SpinMutex<Vec<Vec<u8>>> = SpinMutex::new(Vec::new());
+export_variable!(environ, ".quad . + 8, 0");
 
-fn value_of<'variable>(variable: &'variable [u8], name: &[u8]) -> Option<&'variable [u8]> {
-    variable.strip_prefix(name)?.strip_prefix(b"=")
+unsafe extern "C" {
+    /// Each is `NAME=VALUE`, and a null ends them. A program may point it at a list of its own.
+    safe static environ: AtomicPtr<Text>;
 }
 
-fn assign(name: &[u8], value: Option<&[u8]>) -> Result {
-    if name.is_empty() || name.contains(&b'=') {
-        return Err(Errno::Invalid);
-    }
-    let (mut variables, mut variable) = (VARIABLES.lock(), Vec::new());
-    // The copy comes first, as the value may be the old one.
-    if let Some(value) = value {
-        let room = variable.try_reserve(name.len() + value.len() + 2);
-        room.and(variables.try_reserve(1))
+/// The list that this library last put in `environ`.
+static LIST: SpinMutex<Vec<Text>> = SpinMutex::new(Vec::new());
+/// The variables that `setenv` has made. Those of `putenv` stay the program's.
+static COPIES: SpinMutex<Vec<Vec<u8>>> = SpinMutex::new(Vec::new());
+
+fn variables() -> impl Iterator<Item = Text> {
+    let list = environ.load(Relaxed);
+    let indexes = (0..).take_while(move |_| !list.is_null());
+    // SAFETY: see `environ`. This stops at the null.
+    let variables = indexes.map(move |index| unsafe { list.add(index).read() });
+    variables.take_while(|variable| !variable.is_null())
+}
+
+fn has_name(variable: Text, name: &[u8]) -> bool {
+    variable.prefix(name.len() + 1).strip_prefix(name) == Some(b"=")
+}
+
+fn checked(name: &Text) -> Result<&[u8]> {
+    let name = (!name.is_null()).then(|| name.bytes());
+    let name = name.filter(|name| !name.is_empty() && !name.contains(&b'='));
+    name.ok_or(Errno::Invalid)
+}
+
+/// Puts `new` in the place of what has that name, or at the end.
+fn replace(name: &[u8], new: Option<Text>) -> Result {
+    let mut list = LIST.lock();
+    if environ.load(Relaxed) != list.as_mut_ptr() {
+        let mut copy = Vec::new();
+        copy.try_reserve(variables().count() + 1)
             .or(Err(Errno::NoMemory))?;
-        variable.extend([name, b"=", value, b"\0"].into_iter().flatten());
+        copy.extend(variables().chain([Text::NULL]));
+        *list = copy;
     }
-    variables.retain(|it| value_of(it, name).is_none());
-    variables.extend(value.map(|_| variable));
+    let room = list.try_reserve(new.is_some().into());
+    environ.store(list.as_mut_ptr(), Relaxed);
+    room.or(Err(Errno::NoMemory))?;
+    list.pop();
+    let place = list.iter().position(|&old| has_name(old, name));
+    list.retain(|&old| !has_name(old, name));
+    if let Some(new) = new {
+        let place = place.unwrap_or(list.len());
+        list.insert(place, new);
+    }
+    list.push(Text::NULL);
+    let is_listed = |copy: &Vec<u8>| list.iter().any(|text| text.pointer() == copy.as_ptr());
+    COPIES.lock().retain(is_listed);
     Ok(())
 }
 
-export!(getenv, setenv, unsetenv, putenv, system);
+export!(getenv, setenv, unsetenv, putenv, clearenv, system);
 
-extern "C" fn getenv(name: Text) -> *const u8 {
-    let variables = VARIABLES.lock();
-    let value = variables.iter().find_map(|it| value_of(it, name.bytes()));
-    value.map_or(core::ptr::null(), <[u8]>::as_ptr)
+extern "C" fn getenv(name: Text) -> Text {
+    let name = name.bytes();
+    let found = variables().find(|&variable| has_name(variable, name));
+    found.map_or(Text::NULL, |variable| variable.after(name.len() + 1))
 }
 
-extern "C" fn setenv(name: Text, value: Text, replace: c_int) -> c_int {
-    if replace == 0 && !getenv(name).is_null() {
-        return 0;
-    }
-    status(assign(name.bytes(), Some(value.bytes())))
+extern "C" fn setenv(name: Text, value: Text, overwrite: c_int) -> c_int {
+    status(checked(&name).and_then(|bytes| {
+        if overwrite == 0 && !getenv(name).is_null() {
+            return Ok(());
+        }
+        let (parts, mut copy) = ([bytes, b"=", value.bytes(), b"\0"], Vec::new());
+        let room = copy.try_reserve(parts.iter().map(|part| part.len()).sum());
+        room.and(COPIES.lock().try_reserve(1))
+            .or(Err(Errno::NoMemory))?;
+        copy.extend(parts.into_iter().flatten());
+        // SAFETY: it ends with a zero, and is kept while it is in the list.
+        replace(bytes, Some(unsafe { Text::new(copy.as_ptr()) }))?;
+        COPIES.lock().push(copy);
+        Ok(())
+    }))
 }
 
 extern "C" fn unsetenv(name: Text) -> c_int {
-    status(assign(name.bytes(), None))
+    status(checked(&name).and_then(|name| replace(name, None)))
 }
 
 extern "C" fn putenv(variable: Text) -> c_int {
-    let mut parts = variable.bytes().splitn(2, |&byte| byte == b'=');
-    status(assign(parts.next().unwrap_or_default(), parts.next()))
+    match { variable }.position(|byte| byte == b'=') {
+        None => unsetenv(variable),
+        Some(0) => status(Err(Errno::Invalid)),
+        Some(length) => status(replace(variable.prefix(length), Some(variable))),
+    }
+}
+
+extern "C" fn clearenv() -> c_int {
+    environ.store(core::ptr::null_mut(), Relaxed);
+    0
 }
 
 /// Null asks whether there is a shell.
@@ -66,27 +118,33 @@ extern "C" fn system(command: Text) -> c_int {
     }
 }
 
-/// A `struct lconv`.
-#[repr(C)]
-struct Conventions {
-    decimal_point: Text,
-    other_texts: [Text; 9],
-    numbers: [c_char; 14],
+export!(
+    getuid,
+    geteuid = getuid,
+    getgid = getuid,
+    getegid = getuid,
+    getpagesize,
+    sysconf
+);
+
+/// The one user owns every file, as root does.
+extern "C" fn getuid() -> u32 {
+    0
 }
 
-export!(setlocale, localeconv);
-
-extern "C" fn setlocale(_category: c_int, name: Text) -> Text {
-    let exists = name.is_null() || matches!(name.bytes(), b"" | b"C" | b"POSIX");
-    if exists { Text::of(c"C") } else { Text::NULL }
+extern "C" fn getpagesize() -> c_int {
+    PAGE_SIZE as c_int
 }
 
-extern "C" fn localeconv() -> &'static Conventions {
-    const {
-        &Conventions {
-            decimal_point: Text::of(c"."),
-            other_texts: [Text::of(c""); _],
-            numbers: [c_char::MAX; _],
-        }
+extern "C" fn sysconf(name: c_int) -> i64 {
+    const OPEN_MAX: c_int = 4;
+    const PAGESIZE: c_int = 30;
+    const NPROCESSORS_CONF: c_int = 83;
+    const NPROCESSORS_ONLN: c_int = 84;
+    match name {
+        OPEN_MAX => crate::files::FOPEN_MAX as i64,
+        PAGESIZE => PAGE_SIZE as i64,
+        NPROCESSORS_CONF | NPROCESSORS_ONLN => 1,
+        _ => Err(Errno::Invalid).or_errno(-1),
     }
 }

@@ -112,25 +112,58 @@ macro_rules! export_variadic {
     (@after 3) => { "rcx" };
 }
 
-/// Exports a `long double` function as `$double`, the C name of its `double` twin. Its `$floats`
-/// come on the stack, and a result that is one leaves on the x87's.
+/// Exports a function whose first `$floats` arguments are `long double`s. Each comes on the stack,
+/// and is handed on in two registers. Up to two integers or pointers may follow one, and one may
+/// follow two. A result that is a `long double` leaves on the x87's stack.
 macro_rules! export_long_doubles {
-    ($name:expr, $floats:literal -> $result:tt, $double:expr) => {
+    ($name:expr, $floats:tt -> $result:tt, $target:path) => {
         assembly!(
             $name,
             [
                 "push rbp; mov rbp, rsp; sub rsp, 16",
-                ".irp n, 0, 1, 2",
-                concat!(".if \\n < ", $floats),
-                "fld tbyte ptr [rbp + 16 + 16 * \\n]; fstp qword ptr [rsp]; movsd xmm\\n, [rsp]",
-                ".endif",
-                ".endr",
-                concat!("call ", $double),
+                export_long_doubles!(@move $floats),
+                "call {}",
                 export_long_doubles!(@result $result),
                 "leave; ret",
-            ]
+            ],
+            $target
         );
     };
-    (@result float) => { "movsd [rsp], xmm0; fld qword ptr [rsp]" };
+    (@move 0) => { "" };
+    (@move 1) => {
+        "mov rcx, rsi; mov rdx, rdi; mov rdi, [rbp + 16]; movzx esi, word ptr [rbp + 24]"
+    };
+    (@move 2) => {
+        concat!(
+            "mov r8, rdi; mov rdi, [rbp + 16]; movzx esi, word ptr [rbp + 24];",
+            "mov rdx, [rbp + 32]; movzx ecx, word ptr [rbp + 40]"
+        )
+    };
+    (@move 3) => {
+        concat!(
+            export_long_doubles!(@move 2),
+            "; mov r8, [rbp + 48]; movzx r9d, word ptr [rbp + 56]"
+        )
+    };
+    (@result float) => { "mov [rsp], rax; mov [rsp + 8], rdx; fld tbyte ptr [rsp]" };
     (@result integer) => { "" };
+}
+
+/// Exports a function that is generic over [`Unit`](crate::pointers::Unit): under its own name
+/// for bytes, and under the second for wide characters.
+macro_rules! export_with_wide {
+    ($($name:ident $wide:ident),+ $(,)?) => {
+        $(export!($name = $name::<u8>, $wide = $name::<$crate::pointers::Wide>);)+
+    };
+}
+
+/// `asm!` with one operand, a pointer. On a host of another architecture it only reads that, which
+/// is enough for the crate to be checked.
+macro_rules! x86 {
+    ($code:expr, $pointer:expr) => {{
+        #[cfg(target_arch = "x86_64")]
+        core::arch::asm!($code, in(reg) $pointer);
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = core::ptr::read_volatile($pointer);
+    }};
 }

@@ -1,11 +1,12 @@
 //! `malloc` and its kin, on the heap that Rust programs have.
 
 use alloc::alloc::{Layout, alloc, dealloc, realloc as resize};
+use alloc::boxed::Box;
 use core::ffi::c_int;
-use core::ptr::null_mut;
+use core::ptr::{NonNull, null_mut};
 
 use crate::errno::{Errno, OrErrno, Result};
-use crate::pointers::Buffer;
+use crate::pointers::{Buffer, Unit};
 use crate::process::crash;
 
 /// By their C names, since a program may bring its own, and then frees with that.
@@ -13,17 +14,46 @@ pub mod linked {
     unsafe extern "C" {
         pub safe fn malloc(size: usize) -> *mut u8;
         pub fn realloc(block: *mut u8, size: usize) -> *mut u8;
+        pub fn free(block: *mut u8);
     }
 }
 
-/// `bytes` and a zero, for the program to free. Null if there is no room.
-pub fn copy_as_string(bytes: &[u8]) -> *mut u8 {
-    let block = linked::malloc(bytes.len() + 1);
+/// `units` and a zero, for the program to free. Null if there is no room.
+pub fn copy_as_string<U: Unit>(units: &[U]) -> *mut U {
+    let block = linked::malloc(size_of_val(units) + size_of::<U>()).cast::<U>();
     if !block.is_null() {
         // SAFETY: it was allocated for this.
-        unsafe { Buffer::new(block) }.finish(bytes);
+        unsafe { Buffer::new(block) }.finish(units);
     }
     block
+}
+
+/// Makes `block`, which has `size` bytes, hold at least `needed`. If it cannot, both stay.
+///
+/// # Safety
+/// `block` is null or from `malloc`.
+pub unsafe fn reserve(block: &mut *mut u8, size: &mut usize, needed: usize) -> Result {
+    if block.is_null() || needed > *size {
+        let wanted = needed.checked_next_power_of_two().unwrap_or(needed);
+        let grown = [wanted, needed].into_iter().find_map(|size| {
+            // SAFETY: the caller's promise.
+            let grown = unsafe { linked::realloc(*block, size) };
+            (!grown.is_null()).then_some((grown, size))
+        });
+        (*block, *size) = grown.ok_or(Errno::NoMemory)?;
+    }
+    Ok(())
+}
+
+/// `Box::new`, but that ends the program when memory runs out.
+pub fn try_box<T>(value: T) -> Result<Box<T>> {
+    const { assert!(size_of::<T>() > 0) };
+    // SAFETY: the layout is not empty, and is the one that a box of this type frees.
+    unsafe {
+        let place = NonNull::new(alloc(Layout::new::<T>()).cast::<T>()).ok_or(Errno::NoMemory)?;
+        place.write(value);
+        Ok(Box::from_raw(place.as_ptr()))
+    }
 }
 
 /// Lies just before each block, since Rust's allocator must be told what it gave out.
@@ -111,6 +141,7 @@ export!(
     malloc,
     calloc,
     realloc,
+    reallocarray,
     free,
     aligned_alloc,
     memalign = aligned_alloc,
@@ -126,6 +157,9 @@ extern "C" fn aligned_alloc(alignment: usize, size: usize) -> *mut u8 {
 }
 
 extern "C" fn posix_memalign(place: &mut *mut u8, alignment: usize, size: usize) -> c_int {
+    if alignment < size_of::<usize>() {
+        return Errno::Invalid as c_int;
+    }
     let stored = allocate(size, alignment).map(|block| *place = block);
     stored.map_or_else(|error| error as c_int, |()| 0)
 }
@@ -160,6 +194,11 @@ unsafe extern "C" fn realloc(block: *mut u8, size: usize) -> *mut u8 {
             .inspect_err(|_| _ = old.install(allocation))
             .or_errno(null_mut())
     }
+}
+
+unsafe extern "C" fn reallocarray(block: *mut u8, count: usize, size: usize) -> *mut u8 {
+    // SAFETY: the same contract.
+    unsafe { linked::realloc(block, count.saturating_mul(size)) }
 }
 
 unsafe extern "C" fn free(block: *mut u8) {

@@ -1,156 +1,231 @@
 //! Reading numbers from text, for `strtol`, `strtod` and `scanf`.
+//!
+//! A file gives back only one character, so nothing here looks further ahead. In "1e+x" that takes
+//! "1e+", of which "1" is a number. `strtod` then ends after the "1", and `scanf` fails.
 
 use core::ffi::c_int;
-use core::fmt::Write;
-use core::ops::Neg;
-use core::str::FromStr;
 
-use crate::ctype::is_space;
 use crate::errno::{Errno, OrErrno};
-use crate::pointers::Text;
+use crate::floats::{Decimal, Format, Magnitude};
+use crate::math::LongDouble;
+use crate::pointers::{Text, Unit, Wide};
+use crate::text::iswspace;
 
-/// A place in some text. A copy of it looks ahead.
-#[derive(Clone)]
-pub struct Cursor<Bytes> {
-    rest: Bytes,
-    pub taken: usize,
+/// Bytes or wide characters, from a string or a file.
+pub trait Input {
+    fn peek(&mut self) -> Option<Wide>;
+    fn advance(&mut self);
+
+    fn is_space(&self, unit: Wide) -> bool {
+        u8::try_from(unit).is_ok_and(|byte| crate::ctype::is_space(&byte))
+    }
 }
 
-impl<Bytes: Iterator<Item = u8> + Clone> Cursor<Bytes> {
-    pub fn new(rest: Bytes) -> Self {
-        Self { rest, taken: 0 }
+impl Input for Text {
+    fn peek(&mut self) -> Option<Wide> {
+        { *self }.next().map(Wide::from)
     }
 
-    /// Runs `read`, and stays where it was if that finds nothing.
-    fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let mut ahead = self.clone();
-        read(&mut ahead).inspect(|_| *self = ahead)
+    fn advance(&mut self) {
+        self.next();
+    }
+}
+
+impl Input for Text<Wide> {
+    fn peek(&mut self) -> Option<Wide> {
+        { *self }.next()
     }
 
-    fn byte<T>(&mut self, convert: impl FnOnce(u8) -> Option<T>) -> Option<T> {
-        self.attempt(|it| {
-            it.taken += 1;
-            convert(it.rest.next()?)
-        })
+    fn advance(&mut self) {
+        self.next();
     }
 
-    /// Takes `word`, in either case.
-    fn word(&mut self, word: &str) -> Option<()> {
-        let letter = |it: &mut Self, wanted| {
-            it.byte(|byte| (byte.to_ascii_lowercase() == wanted).then_some(()))
+    fn is_space(&self, unit: Wide) -> bool {
+        iswspace(unit) != 0
+    }
+}
+
+pub struct Reader<'input> {
+    input: &'input mut dyn Input,
+    limit: usize,
+    /// The next character in lower case, or zero if it can be no part of a number.
+    next: u8,
+    pub taken: usize,
+    /// How many of those make a whole number.
+    pub valid: usize,
+}
+
+impl<'input> Reader<'input> {
+    pub fn new(input: &'input mut dyn Input, limit: usize) -> Self {
+        let mut reader = Self {
+            input,
+            limit,
+            next: 0,
+            taken: 0,
+            valid: 0,
         };
-        self.attempt(|it| word.bytes().try_for_each(|wanted| letter(it, wanted)))
+        reader.look();
+        reader
+    }
+
+    fn look(&mut self) {
+        let next = if self.taken < self.limit {
+            self.input.peek()
+        } else {
+            None
+        };
+        let byte = next.and_then(|unit| u8::try_from(unit).ok());
+        self.next = byte.unwrap_or(0).to_ascii_lowercase();
+    }
+
+    fn advance(&mut self) {
+        self.input.advance();
+        self.taken += 1;
+        self.look();
+    }
+
+    fn take(&mut self, wanted: u8) -> bool {
+        let is_next = self.next == wanted;
+        if is_next {
+            self.advance();
+        }
+        is_next
+    }
+
+    /// Takes as much of `word` as there is. A number may end with all of it.
+    pub fn word(&mut self, word: &str) -> bool {
+        let is_whole = word.bytes().all(|letter| self.take(letter));
+        if is_whole {
+            self.valid = self.taken;
+        }
+        is_whole
     }
 
     fn digit(&mut self, base: u32) -> Option<u32> {
-        self.byte(|byte| char::from(byte).to_digit(base))
+        let digit = char::from(self.next).to_digit(base)?;
+        self.advance();
+        self.valid = self.taken;
+        Some(digit)
     }
 
     fn is_negative(&mut self) -> bool {
-        self.word("+").is_none() && self.word("-").is_some()
+        !self.take(b'+') && self.take(b'-')
     }
 
-    fn digits(&mut self, base: u32) -> Option<u128> {
-        let mut size = self.digit(base)?.into();
+    fn digits(&mut self, base: u32) -> u128 {
+        let mut size = 0;
         while let Some(digit) = self.digit(base) {
             size = Integer::TOO_LARGE.min(size * u128::from(base) + u128::from(digit));
         }
-        Some(size)
+        size
     }
 
     /// With a `base` of zero, the prefix decides.
-    pub fn integer(&mut self, base: u32) -> Option<Integer> {
+    pub fn integer(&mut self, base: u32) -> Integer {
         let is_negative = self.is_negative();
-        let prefixed = |it: &mut Self| it.word("0x").and_then(|()| it.digits(16));
-        let size = matches!(base, 0 | 16)
-            .then(|| self.attempt(prefixed))
-            .flatten();
+        let has_zero = self.word("0");
         let base = match base {
-            0 if self.clone().word("0").is_some() => 8,
+            0 | 16 if has_zero && self.take(b'x') => 16,
+            0 if has_zero => 8,
             0 => 10,
             base => base,
         };
-        let size = size.or_else(|| self.digits(base))?;
-        Some(Integer { is_negative, size })
+        let size = self.digits(base);
+        Integer { is_negative, size }
     }
 
-    pub fn float<F: Float>(&mut self) -> Option<F> {
+    /// Returns its bits.
+    pub fn float(&mut self, format: Format) -> u128 {
         let is_negative = self.is_negative();
-        let size = if self.word("infinity").or_else(|| self.word("inf")).is_some() {
-            "inf".parse().ok()?
-        } else if self.word("nan").is_some() {
-            self.attempt(|it| {
-                it.word("(")?;
-                while it.digit(36).is_some() || it.word("_").is_some() {}
-                it.word(")")
-            });
-            "nan".parse().ok()?
-        } else {
-            let (size, is_zero): (F, _) =
-                self.attempt(Self::hexadecimal).or_else(|| self.decimal())?;
-            if !is_zero && !size.is_normal() {
-                Errno::Range.set();
+        let magnitude = match self.next {
+            b'i' => {
+                _ = self.word("inf") && self.word("inity");
+                Magnitude::Infinite
             }
-            size
+            b'n' => {
+                if self.word("nan") && self.take(b'(') {
+                    while self.next.is_ascii_alphanumeric() || self.next == b'_' {
+                        self.advance();
+                    }
+                    self.word(")");
+                }
+                Magnitude::NotANumber
+            }
+            _ => {
+                let (significand, exponent) = match self.word("0") && self.take(b'x') {
+                    true => self.hexadecimal(),
+                    false => Decimal::with(format, |number| self.decimal(number, format)),
+                };
+                let (magnitude, is_out_of_range) = format.round(is_negative, significand, exponent);
+                if is_out_of_range {
+                    Errno::Range.set();
+                }
+                magnitude
+            }
         };
-        Some(if is_negative { -size } else { size })
+        if self.valid == 0 {
+            0
+        } else {
+            format.pack(is_negative, magnitude)
+        }
     }
 
-    /// Reads digits around a point, and offers each to `keep` from the first that is not zero.
-    /// Returns the power of `base` by which the digits that it kept are off.
-    fn significand(&mut self, base: u32, mut keep: impl FnMut(u32) -> bool) -> Option<i64> {
-        let (mut has_digits, mut has_started, mut has_point, mut power) = (false, false, false, 0);
+    /// Reads digits around a point, and gives `keep` up to `most` of them, from the first that is
+    /// not zero. One more stands for the rest, which can only break a tie. Returns the power of
+    /// `base` by which they are off.
+    fn significand(&mut self, base: u32, most: usize, keep: &mut dyn FnMut(u32)) -> i64 {
+        let (mut kept, mut has_point, mut has_rest, mut power) = (0, false, false, 0);
         loop {
             if let Some(digit) = self.digit(base) {
-                has_digits = true;
-                has_started |= digit != 0;
-                power += i64::from(has_started && !keep(digit)) - i64::from(has_point);
-            } else if !has_point && self.word(".").is_some() {
+                power -= i64::from(has_point);
+                if kept == most {
+                    has_rest |= digit != 0;
+                    power += 1;
+                } else if kept > 0 || digit != 0 {
+                    keep(digit);
+                    kept += 1;
+                }
+            } else if !has_point && self.next == b'.' {
                 has_point = true;
+                // "1." is a number, and "." is none.
+                _ = if self.is_whole() {
+                    self.word(".")
+                } else {
+                    self.take(b'.')
+                };
             } else {
-                return has_digits.then_some(power);
+                if has_rest {
+                    keep(1);
+                }
+                return power - i64::from(has_rest);
             }
         }
     }
 
-    fn exponent(&mut self, letter: &str) -> i64 {
-        let exponent = self.attempt(|it| {
-            it.word(letter)?;
-            let sign = if it.is_negative() { -1 } else { 1 };
-            Some(sign * it.digits(10)?.min(1 << 40) as i64)
-        });
-        exponent.unwrap_or(0)
+    /// Whether all that has been taken is a number.
+    pub fn is_whole(&self) -> bool {
+        self.valid > 0 && self.valid == self.taken
     }
 
-    /// The value, and whether every digit was zero.
-    fn decimal<F: Float>(&mut self) -> Option<(F, bool)> {
-        /// Digits beyond these can only break a tie between two doubles.
-        const DECISIVE: usize = 770;
-        let (mut text, mut is_inexact) = (heapless::String::<{ DECISIVE + 32 }>::new(), false);
-        let power = self.significand(10, |digit| {
-            let has_room = text.len() < DECISIVE;
-            is_inexact |= !has_room && digit != 0;
-            has_room && text.push(char::from(b'0' + digit as u8)).is_ok()
-        })?;
-        let (is_zero, exponent) = (text.is_empty(), power + self.exponent("e"));
-        write!(text, ".{}e{exponent}", u8::from(is_inexact)).ok()?;
-        Some((text.parse().ok()?, is_zero))
+    fn exponent(&mut self, letter: u8) -> i64 {
+        if !(self.is_whole() && self.take(letter)) {
+            return 0;
+        }
+        let sign = if self.is_negative() { -1 } else { 1 };
+        sign * self.digits(10).min(1 << 40) as i64
     }
 
-    fn hexadecimal<F: Float>(&mut self) -> Option<(F, bool)> {
-        self.word("0x")?;
-        let mut bits = 0u64;
-        let power = self.significand(16, |digit| {
-            let has_room = bits.leading_zeros() >= 4;
-            bits = if has_room {
-                bits << 4 | u64::from(digit)
-            } else {
-                bits | u64::from(digit != 0)
-            };
-            has_room
-        })?;
-        let exponent = (4 * power + self.exponent("p")).clamp(-9999, 9999);
-        Some((F::scaled(bits, exponent as i32), bits == 0))
+    fn decimal(&mut self, number: &mut Decimal, format: Format) -> (u128, i32) {
+        let keep = &mut |digit: u32| number.multiply_add(10, digit.into());
+        number.power = self.significand(10, format.decisive_digits(), keep) + self.exponent(b'e');
+        number.scale_to_binary(format)
+    }
+
+    fn hexadecimal(&mut self) -> (u128, i32) {
+        let mut bits = 0;
+        let power = self.significand(16, 24, &mut |digit| bits = bits << 4 | u128::from(digit));
+        let exponent = 4 * power + self.exponent(b'p');
+        (bits, exponent.clamp(-20_000, 20_000) as i32)
     }
 }
 
@@ -181,41 +256,25 @@ impl Integer {
     }
 }
 
-pub trait Float: FromStr + Neg<Output = Self> + Default + Copy {
-    fn scaled(bits: u64, exponent: i32) -> Self;
-    fn is_normal(self) -> bool;
-}
+type End<'c, U> = Option<&'c mut Text<U>>;
 
-macro_rules! float {
-    ($($type:ty),+) => {$(
-        impl Float for $type {
-            fn scaled(bits: u64, exponent: i32) -> Self {
-                libm::Libm::<Self>::scalbn(bits as Self, exponent)
-            }
-
-            fn is_normal(self) -> bool {
-                self.is_normal()
-            }
-        }
-    )+};
-}
-
-float!(f32, f64);
-
-type End<'c> = Option<&'c mut Text>;
-
-/// Reads what follows any spaces, and sets `end` after it. With no number, it gives zero.
-fn convert<T: Default>(
-    text: Text,
-    end: End,
-    read: impl FnOnce(&mut Cursor<Text>) -> Option<T>,
-) -> T {
-    let mut cursor = Cursor::new(text.after(text.take_while(is_space).count()));
-    let value = read(&mut cursor);
+/// Reads what follows any spaces, and sets `end` after it, or at the start if it is no number.
+fn convert<U: Unit, T>(text: Text<U>, end: End<U>, read: impl FnOnce(&mut Reader) -> T) -> T
+where
+    Text<U>: Input,
+{
+    let spaces = text.take_while(|&unit| text.is_space(unit.into())).count();
+    let mut rest = text.after(spaces);
+    let mut reader = Reader::new(&mut rest, usize::MAX);
+    let value = read(&mut reader);
     if let Some(end) = end {
-        *end = if value.is_some() { cursor.rest } else { text };
+        *end = text.after(if reader.valid == 0 {
+            0
+        } else {
+            spaces + reader.valid
+        });
     }
-    value.unwrap_or_default()
+    value
 }
 
 fn checked(base: c_int) -> Option<u32> {
@@ -223,34 +282,61 @@ fn checked(base: c_int) -> Option<u32> {
     base.ok_or(Errno::Invalid).or_errno(None)
 }
 
-export!(strtol, strtoll = strtol, strtoimax = strtol);
-export!(strtoul, strtoull = strtoul, strtoumax = strtoul);
+/// Defines the functions of one kind of string, and exports them under these names.
+macro_rules! conversions {
+    (
+        $module:ident: $unit:ty, $($signed:ident)+, $($unsigned:ident)+,
+        $single:literal $double:literal $extended:literal
+    ) => {
+        pub mod $module {
+            use super::*;
+
+            export!($($signed = signed,)+ $($unsigned = unsigned),+);
+            export_floats!($single, 0, single);
+            export_floats!($double, 0, double);
+            export_long_doubles!($extended, 0 -> float, extended);
+
+            pub extern "C" fn signed(text: Text<$unit>, end: End<$unit>, base: c_int) -> i64 {
+                convert(text, end, |reader| {
+                    checked(base).map_or(0, |base| reader.integer(base).signed())
+                })
+            }
+
+            extern "C" fn unsigned(text: Text<$unit>, end: End<$unit>, base: c_int) -> u64 {
+                convert(text, end, |reader| {
+                    checked(base).map_or(0, |base| reader.integer(base).unsigned())
+                })
+            }
+
+            extern "C" fn single(text: Text<$unit>, end: End<$unit>) -> f32 {
+                f32::from_bits(convert(text, end, |reader| reader.float(Format::SINGLE)) as u32)
+            }
+
+            pub extern "C" fn double(text: Text<$unit>, end: End<$unit>) -> f64 {
+                f64::from_bits(convert(text, end, |reader| reader.float(Format::DOUBLE)) as u64)
+            }
+
+            extern "C" fn extended(text: Text<$unit>, end: End<$unit>) -> LongDouble {
+                LongDouble::from_bits(convert(text, end, |reader| reader.float(Format::EXTENDED)))
+            }
+        }
+    };
+}
+
+conversions! {
+    narrow: u8, strtol strtoll strtoimax, strtoul strtoull strtoumax, "strtof" "strtod" "strtold"
+}
+conversions! {
+    wide: Wide, wcstol wcstoll wcstoimax, wcstoul wcstoull wcstoumax, "wcstof" "wcstod" "wcstold"
+}
+
 export!(atol, atoll = atol, atoi = atol);
-export_floats!("strtod", 0, strtod);
-export_floats!("strtof", 0, strtof);
 export_floats!("atof", 0, atof);
-export_long_doubles!("strtold", 0 -> float, "strtod");
-
-extern "C" fn strtol(text: Text, end: End, base: c_int) -> i64 {
-    convert(text, end, |it| Some(it.integer(checked(base)?)?.signed()))
-}
-
-extern "C" fn strtoul(text: Text, end: End, base: c_int) -> u64 {
-    convert(text, end, |it| Some(it.integer(checked(base)?)?.unsigned()))
-}
 
 extern "C" fn atol(text: Text) -> i64 {
-    strtol(text, None, 10)
-}
-
-extern "C" fn strtod(text: Text, end: End) -> f64 {
-    convert(text, end, Cursor::float)
-}
-
-extern "C" fn strtof(text: Text, end: End) -> f32 {
-    convert(text, end, Cursor::float)
+    narrow::signed(text, None, 10)
 }
 
 extern "C" fn atof(text: Text) -> f64 {
-    strtod(text, None)
+    narrow::double(text, None)
 }

@@ -15,6 +15,9 @@ use crate::pointers::Text;
 /// What to call at `exit`, last first.
 static HANDLERS: SpinMutex<Vec<Handler>> = SpinMutex::new(Vec::new());
 
+/// The same for `quick_exit`.
+static QUICK_HANDLERS: SpinMutex<Vec<Handler>> = SpinMutex::new(Vec::new());
+
 enum Handler {
     Plain(extern "C" fn()),
     /// A C++ destructor, and the address of its object.
@@ -70,17 +73,31 @@ pub fn crash(reason: impl Display) -> ! {
 }
 
 export!(exit, _Exit = exit_at_once, _exit = exit_at_once, abort);
-export!(atexit, __cxa_atexit = at_exit_destroy);
+export!(
+    atexit,
+    __cxa_atexit = at_exit_destroy,
+    quick_exit,
+    at_quick_exit
+);
 
-extern "C" fn exit(status: c_int) -> ! {
+fn run_all(handlers: &SpinMutex<Vec<Handler>>) {
     // A handler may add another, so the lock is not held while one runs.
-    let next = || HANDLERS.lock().pop();
+    let next = || handlers.lock().pop();
     while let Some(handler) = next() {
         match handler {
             Handler::Plain(function) => function(),
             Handler::Destructor(function, object) => function(object),
         }
     }
+}
+
+extern "C" fn quick_exit(status: c_int) -> ! {
+    run_all(&QUICK_HANDLERS);
+    exit_at_once(status)
+}
+
+pub extern "C" fn exit(status: c_int) -> ! {
+    run_all(&HANDLERS);
     for destructor in linked_list!(__fini_array_start..__fini_array_end)
         .iter()
         .rev()
@@ -104,7 +121,7 @@ extern "C" fn exit_at_once(status: c_int) -> ! {
 }
 
 extern "C" fn abort() -> ! {
-    crate::signal::call_handler(crate::signal::ABORT);
+    crate::signal::call_abort_handler();
     crash("abort was called")
 }
 
@@ -113,9 +130,9 @@ export!(
     __pome_crash = crash_with_text
 );
 
-extern "C" fn assert_failed(condition: Text, file: Text, line: c_int) -> ! {
+extern "C" fn assert_failed(condition: Text, file: Text, line: c_int, function: Text) -> ! {
     crash(format_args!(
-        "assertion failed: {condition} (at {file}:{line})"
+        "assertion failed: {condition} (at {file}:{line}), in {function}"
     ))
 }
 
@@ -123,8 +140,8 @@ extern "C" fn crash_with_text(reason: Text) -> ! {
     crash(reason)
 }
 
-fn register(handler: Handler) -> c_int {
-    let mut handlers = HANDLERS.lock();
+fn register(handlers: &SpinMutex<Vec<Handler>>, handler: Handler) -> c_int {
+    let mut handlers = handlers.lock();
     handlers.try_reserve(1).map_or(-1, |()| {
         handlers.push(handler);
         0
@@ -132,7 +149,11 @@ fn register(handler: Handler) -> c_int {
 }
 
 extern "C" fn atexit(function: extern "C" fn()) -> c_int {
-    register(Handler::Plain(function))
+    register(&HANDLERS, Handler::Plain(function))
+}
+
+extern "C" fn at_quick_exit(function: extern "C" fn()) -> c_int {
+    register(&QUICK_HANDLERS, Handler::Plain(function))
 }
 
 extern "C" fn at_exit_destroy(
@@ -140,5 +161,5 @@ extern "C" fn at_exit_destroy(
     object: usize,
     _library: *mut c_void,
 ) -> c_int {
-    register(Handler::Destructor(destructor, object))
+    register(&HANDLERS, Handler::Destructor(destructor, object))
 }

@@ -1,20 +1,42 @@
-//! What is left of `stdlib.h`: sorting, random numbers and division.
+//! What is left of `stdlib.h`: sorting and division.
 
 use core::cmp::Ordering;
 use core::ffi::c_int;
 use core::ptr::{null, swap_nonoverlapping};
-use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use rand::{Rng, SeedableRng};
-use rand_pcg::Pcg32;
-use spin::mutex::SpinMutex;
+pub type Compare = extern "C" fn(*const u8, *const u8) -> c_int;
 
-type Compare = extern "C" fn(*const u8, *const u8) -> c_int;
+type CompareWith = extern "C" fn(*const u8, *const u8, usize) -> c_int;
 
-export!(qsort, bsearch);
+export!(qsort, qsort_r, bsearch);
+
+pub unsafe extern "C" fn qsort(start: *mut u8, count: usize, size: usize, compare: Compare) {
+    // SAFETY: the same contract.
+    unsafe { sort(start, count, size, |left, right| compare(left, right)) }
+}
+
+unsafe extern "C" fn qsort_r(
+    start: *mut u8,
+    count: usize,
+    size: usize,
+    compare: CompareWith,
+    context: usize,
+) {
+    // SAFETY: the same contract.
+    unsafe {
+        sort(start, count, size, |left, right| {
+            compare(left, right, context)
+        })
+    }
+}
 
 /// A heapsort: it needs no memory, and stays within the array whatever `compare` says.
-unsafe extern "C" fn qsort(start: *mut u8, count: usize, size: usize, compare: Compare) {
+unsafe fn sort(
+    start: *mut u8,
+    count: usize,
+    size: usize,
+    compare: impl Fn(*const u8, *const u8) -> c_int,
+) {
     let at = |index: usize| start.wrapping_add(index * size);
     let is_less = |left, right| compare(at(left), at(right)) < 0;
     // SAFETY: it is given two different indexes below `count`.
@@ -55,46 +77,6 @@ extern "C" fn bsearch(
         }
     }
     null()
-}
-
-static GENERATOR: SpinMutex<Option<Pcg32>> = SpinMutex::new(None);
-
-export!(rand, srand, random = rand, srandom = srand);
-
-/// It returns a `long`, which reads as an `int` too.
-extern "C" fn rand() -> i64 {
-    let mut generator = GENERATOR.lock();
-    let generator = generator.get_or_insert_with(|| Pcg32::seed_from_u64(1));
-    (generator.next_u32() >> 1).into()
-}
-
-extern "C" fn srand(seed: u32) {
-    *GENERATOR.lock() = Some(Pcg32::seed_from_u64(seed.into()));
-}
-
-static RAND48: AtomicU64 = AtomicU64::new(0);
-
-export!(srand48, lrand48);
-export_floats!("drand48", 0, drand48);
-
-/// POSIX lays down this generator.
-fn next_48_bits() -> u64 {
-    let product = RAND48.load(Relaxed).wrapping_mul(0x5_DEEC_E66D);
-    let next = product.wrapping_add(11) % (1 << 48);
-    RAND48.store(next, Relaxed);
-    next
-}
-
-extern "C" fn srand48(seed: u32) {
-    RAND48.store(u64::from(seed) << 16 | 0x330E, Relaxed);
-}
-
-extern "C" fn lrand48() -> u64 {
-    next_48_bits() >> 17
-}
-
-extern "C" fn drand48() -> f64 {
-    next_48_bits() as f64 / (1u64 << 48) as f64
 }
 
 /// The quotient and the remainder.

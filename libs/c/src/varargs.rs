@@ -1,6 +1,6 @@
 //! A `va_list`, as the System V ABI for x86_64 lays it out.
 
-use crate::math::long_double::LongDouble;
+use crate::math::LongDouble;
 
 /// Only a C caller makes one. That it holds the arguments which its format names is that
 /// caller's promise.
@@ -58,13 +58,6 @@ impl VaList {
             sign_and_exponent: self.next_on_stack() as u16,
         }
     }
-
-    /// Stores the low bytes of `value` through the next argument.
-    pub fn store(&mut self, value: u64, size: Size) {
-        let (bytes, target) = (value.to_le_bytes(), self.pointer::<u8>());
-        // SAFETY: see the type.
-        unsafe { target.copy_from_nonoverlapping(bytes.as_ptr(), size.bits() as usize / 8) };
-    }
 }
 
 /// The length modifier of a conversion, in `printf` and `scanf`.
@@ -92,13 +85,21 @@ impl Size {
         size
     }
 
+    /// `%C` and `%S` are old names for `%lc` and `%ls`.
+    pub fn with_letter(self, letter: u8) -> (Self, u8) {
+        match letter {
+            b'C' | b'S' => (Self::Long, letter.to_ascii_lowercase()),
+            _ => (self, letter),
+        }
+    }
+
     /// Of an integer.
-    pub fn bits(self) -> u32 {
+    pub fn bytes(self) -> usize {
         match self {
-            Self::Char => 8,
-            Self::Short => 16,
-            Self::Int => 32,
-            Self::Long | Self::LongDouble => 64,
+            Self::Char => 1,
+            Self::Short => 2,
+            Self::Int => 4,
+            Self::Long | Self::LongDouble => 8,
         }
     }
 }
@@ -121,4 +122,16 @@ pub fn take_number(format: &mut &[u8]) -> usize {
         *format = rest;
     }
     number
+}
+
+/// Takes the `2$` or the like that names an argument, if `format` starts with one.
+pub fn take_position(format: &mut &[u8]) -> Option<usize> {
+    const NL_ARGMAX: usize = 4096;
+    let mut rest = *format;
+    let position = take_number(&mut rest);
+    if !((1..=NL_ARGMAX).contains(&position) && take(&mut rest, b'$')) {
+        return None;
+    }
+    *format = rest;
+    Some(position)
 }

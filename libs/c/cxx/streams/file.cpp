@@ -37,7 +37,11 @@ File *File::close() {
     return has_closed ? this : nullptr;
 }
 
-streamsize File::xsgetn(char *bytes, streamsize count) { return fread(bytes, 1, count, _M_cfile); }
+streamsize File::xsgetn(char *bytes, streamsize count) {
+    // The stream has its own end-of-file state, and the file may have grown since it was cleared.
+    clearerr(_M_cfile);
+    return fread(bytes, 1, count, _M_cfile);
+}
 
 streamsize File::xsputn(const char *bytes, streamsize count) {
     return fwrite(bytes, 1, count, _M_cfile);

@@ -5,14 +5,23 @@
 
 #include <sys/cdefs.h>
 #include <sys/types.h>
+#ifdef __POME_POSIX_2008
+#include <bits/timespec.h>
+#endif
 
 __BEGIN_DECLS
 
 #define S_IFMT 0170000
+#define S_IFIFO 0010000
 #define S_IFCHR 0020000
 #define S_IFDIR 0040000
+#define S_IFBLK 0060000
 #define S_IFREG 0100000
 #define S_IFLNK 0120000
+#define S_IFSOCK 0140000
+#define S_ISFIFO(mode) (((mode) & S_IFMT) == S_IFIFO)
+#define S_ISBLK(mode) (((mode) & S_IFMT) == S_IFBLK)
+#define S_ISSOCK(mode) (((mode) & S_IFMT) == S_IFSOCK)
 #define S_ISCHR(mode) (((mode) & S_IFMT) == S_IFCHR)
 #define S_ISDIR(mode) (((mode) & S_IFMT) == S_IFDIR)
 #define S_ISREG(mode) (((mode) & S_IFMT) == S_IFREG)
@@ -35,7 +44,22 @@ __BEGIN_DECLS
 
 struct stat {
     off_t st_size;
-    time_t st_atime, st_mtime, st_ctime;
+    long st_blocks;
+#ifdef __POME_POSIX_2008
+    __extension__ union {
+        __extension__ struct {
+            struct timespec st_atim, st_mtim, st_ctim;
+        };
+#endif
+        __extension__ struct {
+            time_t st_atime, __atime_nsec, st_mtime, __mtime_nsec, st_ctime, __ctime_nsec;
+        };
+#ifdef __POME_POSIX_2008
+    };
+#endif
+    unsigned long st_nlink;
+    long st_blksize;
+    unsigned st_uid, st_gid;
     mode_t st_mode;
 };
 

@@ -1,11 +1,13 @@
 #ifndef _SYS_TYPES_H
 #define _SYS_TYPES_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include <sys/cdefs.h>
+#include <bits/types.h>
 
-typedef long ssize_t, off_t, time_t, clock_t, suseconds_t;
-typedef unsigned mode_t, useconds_t;
-typedef int clockid_t, pid_t;
+#ifdef __POME_POSIX
+typedef unsigned uid_t, gid_t;
+typedef unsigned long nlink_t;
+typedef long blksize_t, blkcnt_t;
+#endif
 
 #endif

@@ -7,6 +7,7 @@ mod screen;
 mod service;
 mod sound;
 mod stream;
+mod text;
 mod time;
 
 use core::ffi::c_char;

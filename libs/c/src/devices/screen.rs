@@ -3,7 +3,7 @@
 use core::ptr::null_mut;
 
 use pome::Error;
-use pome::screen::{Rgb, Screen};
+use pome::screen::{HEIGHT, Rgb, Screen, WIDTH};
 use spin::mutex::SpinMutex;
 
 use super::{Code, attempt};
@@ -20,7 +20,11 @@ fn with_screen(action: impl FnOnce(&mut Screen) -> Result<(), Error>) -> bool {
 }
 
 export!(pome_screen_open, pome_screen_open_at, pome_screen_close);
-export!(pome_screen_present, pome_screen_set_palette);
+export!(
+    pome_screen_present,
+    pome_screen_show,
+    pome_screen_set_palette
+);
 
 extern "C" fn pome_screen_open() -> *mut u8 {
     keep(Screen::open())
@@ -36,6 +40,23 @@ extern "C" fn pome_screen_close() {
 
 extern "C" fn pome_screen_present() -> bool {
     with_screen(Screen::present)
+}
+
+unsafe extern "C" fn pome_screen_show(pixels: *const u8) -> bool {
+    let is_closed = SCREEN.lock().is_none();
+    if is_closed && pome_screen_open().is_null() {
+        return false;
+    }
+    with_screen(|screen| {
+        // SAFETY: the caller passes a whole frame, which may be the screen's own.
+        unsafe {
+            screen
+                .pixels()
+                .as_mut_ptr()
+                .copy_from(pixels, WIDTH * HEIGHT)
+        };
+        screen.present()
+    })
 }
 
 unsafe extern "C" fn pome_screen_set_palette(

@@ -6,7 +6,9 @@ use core::ffi::c_int;
 
 use super::FILES;
 use crate::errno::OrErrno;
+use crate::heap::linked;
 use crate::pointers::Text;
+use crate::stdlib::{Compare, qsort};
 
 const DT_DIR: u8 = 4;
 const DT_REG: u8 = 8;
@@ -26,7 +28,7 @@ struct Listing {
     last: Listed,
 }
 
-export!(opendir, readdir, rewinddir, closedir);
+export!(opendir, readdir, rewinddir, closedir, scandir, alphasort);
 
 extern "C" fn opendir(path: Text) -> Option<Box<Listing>> {
     let names = FILES.lock().store.list(path.bytes());
@@ -63,4 +65,47 @@ extern "C" fn rewinddir(listing: &mut Listing) {
 
 extern "C" fn closedir(_listing: Option<Box<Listing>>) -> c_int {
     0
+}
+
+extern "C" fn scandir(
+    path: Text,
+    place: &mut *mut *mut Listed,
+    is_wanted: Option<extern "C" fn(&Listed) -> c_int>,
+    compare: Option<Compare>,
+) -> c_int {
+    let Some(mut listing) = opendir(path) else {
+        return -1;
+    };
+    let list = linked::malloc(size_of::<usize>() * (listing.rest.len() + 1)).cast::<*mut Listed>();
+    let mut count = 0;
+    if list.is_null() {
+        return -1;
+    }
+    // SAFETY: the list has room for every entry, and each copy for one.
+    unsafe {
+        while let Some(entry) = readdir(&mut listing) {
+            if is_wanted.is_some_and(|is_wanted| is_wanted(entry) == 0) {
+                continue;
+            }
+            let copy = linked::malloc(size_of::<Listed>()).cast::<Listed>();
+            if copy.is_null() {
+                (0..count).for_each(|index| linked::free(list.add(index).read().cast()));
+                linked::free(list.cast());
+                return -1;
+            }
+            copy.copy_from(entry, 1);
+            list.add(count).write(copy);
+            count += 1;
+        }
+        if let Some(compare) = compare {
+            qsort(list.cast(), count, size_of::<usize>(), compare);
+        }
+    }
+    *place = list;
+    count as c_int
+}
+
+extern "C" fn alphasort(&one: &&Listed, &other: &&Listed) -> c_int {
+    let [one, other] = [one, other].map(|entry| entry.name.iter().take_while(|&&byte| byte != 0));
+    one.cmp(other) as c_int
 }

@@ -3,11 +3,14 @@
 pub mod console;
 mod disk;
 mod folders;
+mod memory;
 mod names;
 mod posix;
 mod stdio;
 mod store;
 mod stream;
+mod temporary;
+mod wide;
 
 use core::ffi::c_int;
 
@@ -21,9 +24,11 @@ use names::Opened;
 use store::Store;
 pub use stream::Stream;
 use stream::{Open, Target};
+pub use wide::WideStream;
 
 pub const EOF: c_int = -1;
-const FOPEN_MAX: usize = 64;
+pub const FOPEN_MAX: usize = 64;
+const NULL_DEVICE: &[u8] = b"/dev/null";
 
 /// A `FILE *`: its descriptor plus one. It points at nothing.
 #[derive(Clone, Copy)]
@@ -34,10 +39,10 @@ impl File {
     const NULL: Self = Self(0);
     pub const STDIN: Self = Self(1);
     pub const STDOUT: Self = Self(2);
-    const STDERR: Self = Self(3);
+    pub const STDERR: Self = Self(3);
 
     /// A negative descriptor makes one that is never open.
-    fn of(descriptor: c_int) -> Self {
+    pub fn of(descriptor: c_int) -> Self {
         Self(descriptor as u32 as usize + 1)
     }
 
@@ -94,6 +99,7 @@ impl Files {
         }
         let slot = self.open.get_mut(file.descriptor()).ok_or(Errno::BadFile)?;
         let target = match self.store.open_anywhere(path, mode)? {
+            Opened::Null => Target::Null,
             Opened::Stored(node) => Target::Stored(node),
             Opened::Disk(opened) => {
                 let index = self.on_disk.iter().position(Option::is_none);
@@ -122,6 +128,7 @@ impl Files {
             .filter(|_| copy.descriptor() < FOPEN_MAX)
             .ok_or(Errno::BadFile)?;
         match open.target {
+            Target::Memory(_) => return Err(Errno::BadFile),
             Target::Stored(node) => self.store.share(node),
             Target::Disk(index) => self.on_disk[index].iter_mut().for_each(|it| it.users += 1),
             _ => {}
@@ -133,7 +140,9 @@ impl Files {
 
     fn close(&mut self, file: File) -> Result {
         let open = self.open.get_mut(file.descriptor()).and_then(Option::take);
-        match open.ok_or(Errno::BadFile)?.target {
+        let open = open.ok_or(Errno::BadFile)?;
+        match open.target {
+            Target::Memory(memory) => memory.close(open.position),
             Target::Stored(node) => self.store.close(node),
             Target::Disk(index) => {
                 let disk = self.on_disk[index].as_mut().ok_or(Errno::BadFile)?;

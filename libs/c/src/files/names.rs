@@ -14,6 +14,7 @@ use crate::errno::{Errno, Result};
 pub enum Opened {
     Disk(File),
     Stored(NodeId),
+    Null,
 }
 
 #[inline]
@@ -103,6 +104,7 @@ impl Store {
     #[inline]
     pub fn open_anywhere(&mut self, path: Option<&[u8]>, mode: Mode) -> Result<Opened> {
         let file = match path {
+            Some(super::NULL_DEVICE) => return Ok(Opened::Null),
             _ if !has_disk() => None,
             None => Some(File::temporary()?),
             Some(path) if mode == Mode::READ => match File::with_mode(on_disk(path)?, mode) {

@@ -3,9 +3,10 @@
 use core::ffi::c_int;
 use core::mem::MaybeUninit;
 
-use pome::files::{self, Metadata, Mode};
+use pome::files::{self, Metadata, Mode, raw};
 
-use super::{FILES, File, Stream, console, with};
+use super::disk::BUFFER_SIZE;
+use super::{FILES, File, NULL_DEVICE, Stream, console, with};
 use crate::errno::{Errno, OrErrno, Result, status};
 use crate::pointers::{Buffer, Text, array, array_mut};
 
@@ -67,7 +68,11 @@ unsafe extern "C" fn read(descriptor: c_int, start: *mut u8, length: usize) -> i
     // SAFETY: the caller passes room for that many bytes.
     let bytes = unsafe { array_mut(start, length) };
     count(with(File::of(descriptor), |stream| {
-        stream.read_slice(bytes, stream.is_console().then_some(b'\n'))
+        // The end-of-file indicator belongs to `stdio.h`.
+        let was_at_end = core::mem::take(&mut stream.open.is_at_end);
+        let length = stream.read_slice(bytes, stream.is_console().then_some(b'\n'));
+        stream.open.is_at_end = was_at_end;
+        length
     }))
 }
 
@@ -142,9 +147,9 @@ extern "C" fn lseek(descriptor: c_int, offset: i64, origin: c_int) -> i64 {
 }
 
 extern "C" fn isatty(descriptor: c_int) -> c_int {
-    with(File::of(descriptor), |stream| Ok(stream.is_console()))
-        .or_errno(false)
-        .into()
+    let is_terminal =
+        |stream: &mut Stream| stream.is_console().then_some(1).ok_or(Errno::NotTerminal);
+    with(File::of(descriptor), is_terminal).or_errno(0)
 }
 
 export!(fsync, fdatasync = fsync, sync, ftruncate, truncate);
@@ -179,8 +184,13 @@ extern "C" fn truncate(path: Text, size: i64) -> c_int {
 #[repr(C)]
 struct Status {
     size: i64,
-    /// FAT keeps only the time of the last write in full, so all three are that.
-    times: [i64; 3],
+    blocks: i64,
+    /// Seconds and nanoseconds. FAT keeps only the time of the last write in full, so all three
+    /// are that.
+    times: [[i64; 2]; 3],
+    links: u64,
+    block_size: i64,
+    user_and_group: [u32; 2],
     mode: u32,
 }
 
@@ -188,15 +198,20 @@ impl Status {
     const FILE: u32 = 0o100_666;
     const READ_ONLY_FILE: u32 = 0o100_444;
     const FOLDER: u32 = 0o040_777;
-    const CONSOLE: u32 = 0o020_666;
+    const DEVICE: u32 = 0o020_666;
 
-    /// `None` is the console.
+    /// `None` is a device.
     fn new(metadata: Option<Metadata>) -> Self {
+        let size = metadata.map_or(0, Metadata::size);
         Self {
-            size: metadata.map_or(0, Metadata::size) as i64,
-            times: [metadata.map_or(0, Metadata::modified); _],
+            size: size as i64,
+            blocks: size.div_ceil(512) as i64,
+            times: [[metadata.map_or(0, Metadata::modified), 0]; _],
+            links: 1,
+            block_size: BUFFER_SIZE as i64,
+            user_and_group: [0; _],
             mode: match metadata {
-                None => Self::CONSOLE,
+                None => Self::DEVICE,
                 Some(it) if it.is_folder() => Self::FOLDER,
                 Some(it) if it.is_read_only() => Self::READ_ONLY_FILE,
                 Some(_) => Self::FILE,
@@ -205,12 +220,24 @@ impl Status {
     }
 }
 
-export!(stat, lstat = stat, fstat, access, utime, chdir, getcwd);
+export!(
+    stat,
+    lstat = stat,
+    fstat,
+    access,
+    utime,
+    chdir,
+    getcwd,
+    realpath
+);
 export!(mkdir, remove, unlink, rmdir, rename);
 
 extern "C" fn stat(path: Text, place: &mut MaybeUninit<Status>) -> c_int {
-    let metadata = FILES.lock().store.describe(path.bytes());
-    status(metadata.map(|metadata| _ = place.write(Status::new(Some(metadata)))))
+    let metadata = match path.bytes() {
+        NULL_DEVICE => Ok(None),
+        path => FILES.lock().store.describe(path).map(Some),
+    };
+    status(metadata.map(|metadata| _ = place.write(Status::new(metadata))))
 }
 
 extern "C" fn fstat(descriptor: c_int, place: &mut MaybeUninit<Status>) -> c_int {
@@ -247,6 +274,33 @@ extern "C" fn getcwd(buffer: Buffer, size: usize) -> Buffer {
         buffer.finish(name.as_bytes());
     }
     buffer
+}
+
+/// There are no links, so this only follows `.` and `..`.
+fn absolute(path: &[u8]) -> Result<raw::Absolute> {
+    const PATH_MAX: usize = 1024;
+    let mut whole = raw::Absolute::new();
+    if !path.starts_with(b"/") {
+        raw::follow(&mut whole, files::current_folder().as_bytes())?;
+    }
+    raw::follow(&mut whole, path)?;
+    let fits = whole.insert(0, b'/').is_ok() && whole.len() < PATH_MAX;
+    fits.then_some(whole).ok_or(Errno::NameTooLong)
+}
+
+extern "C" fn realpath(path: Text, buffer: Buffer) -> Buffer {
+    if access(path) != 0 {
+        return Buffer::NULL;
+    }
+    let whole = absolute(path.bytes()).map(|whole| {
+        if buffer.is_null() {
+            // SAFETY: nothing is pushed: it is only returned.
+            return unsafe { Buffer::new(crate::heap::copy_as_string(&whole)) };
+        }
+        buffer.finish(&whole);
+        buffer
+    });
+    whole.or_errno(Buffer::NULL)
 }
 
 extern "C" fn mkdir(path: Text) -> c_int {

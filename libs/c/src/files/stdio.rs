@@ -5,6 +5,7 @@ use core::ffi::c_int;
 use pome::files::Mode;
 
 use super::disk::{BUFFER_SIZE, Buffering};
+use super::stream::Target;
 use super::{EOF, FILES, File, console, open, with};
 use crate::errno::{self, Errno, OrErrno, Result, status};
 use crate::heap;
@@ -12,10 +13,11 @@ use crate::pointers::{Buffer, Text, array, array_mut};
 
 const SEEK_SET: c_int = 0;
 const SEEK_END: c_int = 2;
+const FULLY_BUFFERED: c_int = 0;
 const LINE_BUFFERED: c_int = 1;
 const UNBUFFERED: c_int = 2;
 
-fn parse_mode(text: &[u8]) -> Result<Mode> {
+pub fn parse_mode(text: &[u8]) -> Result<Mode> {
     let (&kind @ (b'r' | b'w' | b'a'), rest) = text.split_first().ok_or(Errno::Invalid)? else {
         return Err(Errno::Invalid);
     };
@@ -32,7 +34,7 @@ fn parse_mode(text: &[u8]) -> Result<Mode> {
 }
 
 export!(
-    fopen, freopen, fdopen, tmpfile, tmpnam, fclose, fileno, fflush, setvbuf, setbuf
+    fopen, freopen, fdopen, fclose, fileno, fflush, setvbuf, setbuf, setlinebuf
 );
 
 extern "C" fn fopen(path: Text, mode: Text) -> File {
@@ -58,40 +60,20 @@ extern "C" fn freopen(path: Text, mode: Text, file: File) -> File {
     opened.or_errno(File::NULL)
 }
 
-extern "C" fn fdopen(descriptor: c_int) -> File {
+extern "C" fn fdopen(descriptor: c_int, mode: Text) -> File {
     let file = File::of(descriptor);
-    with(file, |_| Ok(file)).or_errno(File::NULL)
-}
-
-extern "C" fn tmpfile() -> File {
-    open(None, Mode::READ | Mode::WRITE).or_errno(File::NULL)
-}
-
-extern "C" fn tmpnam(buffer: Buffer) -> Buffer {
-    use core::fmt::Write;
-    use spin::mutex::SpinMutex;
-
-    /// The last name that was given out, and its number.
-    static LAST: SpinMutex<(u64, heapless::String<20>)> =
-        SpinMutex::new((0, heapless::String::new()));
-    let (number, name) = &mut *LAST.lock();
-    // The time keeps two programs from choosing the same one.
-    *number = (*number).max(pome_rt::sys::now().as_micros() as u64);
-    loop {
-        *number += 1;
-        name.clear();
-        _ = write!(name, "/.tmp/{number:x}");
-        if FILES.lock().store.describe(name.as_bytes()).is_err() {
-            break;
+    let opened = with(file, |stream| {
+        let mode = parse_mode(mode.bytes())?;
+        // A terminal's descriptors are all open both ways, on Unix.
+        if !stream.is_console() && !stream.open.mode.contains(mode & (Mode::READ | Mode::WRITE)) {
+            return Err(Errno::Invalid);
         }
-    }
-    _ = name.push('\0');
-    if buffer.is_null() {
-        // SAFETY: nothing is pushed: it is only returned.
-        return unsafe { Buffer::new(name.as_mut_ptr()) };
-    }
-    { buffer }.push(name.as_bytes());
-    buffer
+        if mode.contains(Mode::APPEND) && !stream.is_console() {
+            stream.seek(0, SEEK_END)?;
+        }
+        Ok(file)
+    });
+    opened.or_errno(File::NULL)
 }
 
 extern "C" fn fclose(file: File) -> c_int {
@@ -99,7 +81,11 @@ extern "C" fn fclose(file: File) -> c_int {
 }
 
 extern "C" fn fileno(file: File) -> c_int {
-    with(file, |_| Ok(file.descriptor() as c_int)).or_errno(-1)
+    let descriptor = with(file, |stream| match stream.open.target {
+        Target::Memory(_) => Err(Errno::BadFile),
+        _ => Ok(file.descriptor() as c_int),
+    });
+    descriptor.or_errno(-1)
 }
 
 extern "C" fn fflush(file: File) -> c_int {
@@ -115,14 +101,34 @@ extern "C" fn setvbuf(file: File, _buffer: Buffer, mode: c_int) -> c_int {
     let buffering = match mode {
         LINE_BUFFERED => Buffering::Lines,
         UNBUFFERED => Buffering::None,
-        _ => Buffering::Full,
+        FULLY_BUFFERED => Buffering::Full,
+        _ => return status(Err(Errno::Invalid)),
     };
     status(with(file, |stream| stream.set_buffering(buffering)))
 }
 
 extern "C" fn setbuf(file: File, buffer: Buffer) {
-    setvbuf(file, buffer, if buffer.is_null() { UNBUFFERED } else { 0 });
+    setvbuf(
+        file,
+        buffer,
+        if buffer.is_null() {
+            UNBUFFERED
+        } else {
+            FULLY_BUFFERED
+        },
+    );
 }
+
+extern "C" fn setlinebuf(file: File) {
+    setvbuf(file, Buffer::NULL, LINE_BUFFERED);
+}
+
+// There is one thread, so every lock is the caller's already.
+assembly!("flockfile", ["ret"]);
+assembly!("funlockfile", ["ret"]);
+assembly!("ftrylockfile", ["xor eax, eax; ret"]);
+export!(getc_unlocked = fgetc, getchar_unlocked = getchar);
+export!(putc_unlocked = fputc, putchar_unlocked = putchar);
 
 export!(
     fread,
@@ -190,8 +196,7 @@ extern "C" fn gets(buffer: Buffer) -> Buffer {
 
 extern "C" fn fgetc(file: File) -> c_int {
     let byte = with(file, |stream| {
-        let byte = stream.peek()?.into_iter().flatten().next().copied();
-        Ok(byte.inspect(|_| stream.consume(1)))
+        Ok(stream.peek_byte()?.inspect(|_| stream.consume(1)))
     });
     byte.or_errno(None).map_or(EOF, c_int::from)
 }
@@ -201,8 +206,8 @@ extern "C" fn getchar() -> c_int {
 }
 
 extern "C" fn ungetc(character: c_int, file: File) -> c_int {
-    let is_taken =
-        character != EOF && with(file, |stream| Ok(stream.unread(character as u8))).or_errno(false);
+    let is_taken = character != EOF
+        && with(file, |stream| Ok(stream.unread(&[character as u8]))).or_errno(false);
     if is_taken { character & 0xff } else { EOF }
 }
 
@@ -214,16 +219,11 @@ unsafe extern "C" fn getdelim(
 ) -> isize {
     let mut length = 0;
     let sink = |bytes: &[u8]| {
-        let needed = length + bytes.len() + 1;
-        if line.is_null() || needed > *size {
-            // SAFETY: the caller passes null or a block from `malloc`.
-            let grown = unsafe { heap::linked::realloc(*line, needed) };
-            (*line, *size) = (!grown.is_null())
-                .then_some((grown, needed))
-                .ok_or(Errno::NoMemory)?;
+        // SAFETY: the caller passes null or a block from `malloc`, which then has room for these.
+        unsafe {
+            heap::reserve(line, size, length + bytes.len() + 1)?;
+            Buffer::new(line.add(length)).finish(bytes);
         }
-        // SAFETY: it has the size that is needed.
-        unsafe { Buffer::new(line.add(length)) }.finish(bytes);
         length += bytes.len();
         Ok(())
     };
@@ -283,8 +283,8 @@ extern "C" fn perror(subject: Text) {
         subject.bytes()
     };
     let colon: &[u8] = if subject.is_empty() { b"" } else { b": " };
-    let cause = errno::describe(errno::current()).to_bytes();
-    _ = write_all(File::STDERR, &[subject, colon, cause, b"\n"]);
+    let cause = errno::strerror(errno::current());
+    _ = write_all(File::STDERR, &[subject, colon, cause.bytes(), b"\n"]);
 }
 
 export!(

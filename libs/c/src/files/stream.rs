@@ -6,6 +6,7 @@ use pome::files::{self, Metadata, Mode, SeekFrom};
 
 use super::console;
 use super::disk::{Buffering, DiskFile};
+use super::memory::MemoryFile;
 use super::store::{NodeId, Store};
 use crate::errno::{Errno, Result};
 
@@ -18,6 +19,16 @@ pub enum Target {
     Stored(NodeId),
     /// An index in the table of files on the disk.
     Disk(usize),
+    Memory(MemoryFile),
+    /// `/dev/null`
+    Null,
+}
+
+/// What a file was first used for, as `fwide` reports it.
+#[derive(Clone, Copy)]
+pub enum Orientation {
+    Bytes = -1,
+    Wide = 1,
 }
 
 const PUSHBACK: usize = 8;
@@ -25,14 +36,15 @@ const PUSHBACK: usize = 8;
 #[derive(Clone, Copy)]
 pub struct Open {
     pub target: Target,
-    mode: Mode,
-    /// In a stored file, or in the line that was typed.
-    position: usize,
+    pub mode: Mode,
+    /// In a stored file, in memory, or in the line that was typed.
+    pub position: usize,
     /// What `ungetc` gave back fills this from its end.
     pushback: [u8; PUSHBACK],
     pushed: usize,
     pub is_at_end: bool,
     pub has_failed: bool,
+    pub orientation: Option<Orientation>,
 }
 
 impl Open {
@@ -45,6 +57,7 @@ impl Open {
             pushed: 0,
             is_at_end: false,
             has_failed: false,
+            orientation: None,
         }
     }
 }
@@ -59,7 +72,7 @@ pub struct Stream<'files> {
 
 impl Stream<'_> {
     /// Sets the error indicator if `result` is an error.
-    fn note<T>(&mut self, result: Result<T>) -> Result<T> {
+    pub(super) fn note<T>(&mut self, result: Result<T>) -> Result<T> {
         result.inspect_err(|_| self.open.has_failed = true)
     }
 
@@ -89,6 +102,7 @@ impl Stream<'_> {
     #[inline]
     pub fn read_slice(&mut self, bytes: &mut [u8], delimiter: Option<u8>) -> Result<usize> {
         if self.open.pushed == 0
+            && !self.open.is_at_end
             && let Some(disk) = &mut self.disk
         {
             let length = disk.settled().and_then(|file| Ok(file.read(bytes)?));
@@ -103,15 +117,20 @@ impl Stream<'_> {
         })
     }
 
-    /// What can be read now, in two parts. If that is nothing, it is the end of the file.
+    /// What can be read now, in two parts. If that is nothing, it is the end of the file, and stays
+    /// so until that indicator is cleared.
     pub fn peek(&mut self) -> Result<[&[u8]; 2]> {
         self.note(self.require(Mode::READ))?;
+        self.open.orientation.get_or_insert(Orientation::Bytes);
+        if self.open.is_at_end {
+            return Ok([&[]; 2]);
+        }
         if let Some(disk) = &mut self.disk {
             let filled = disk.fill();
             self.note(filled)?;
         }
         let is_drained = self.open.pushed == 0 && self.open.position >= self.line.len();
-        if matches!(self.open.target, Target::Typed) && is_drained && !self.open.is_at_end {
+        if matches!(self.open.target, Target::Typed) && is_drained {
             self.open.position = 0;
             let typed = console::read_line(self.line);
             self.note(typed)?;
@@ -119,11 +138,18 @@ impl Stream<'_> {
         let all = match (self.open.target, &self.disk) {
             (_, Some(disk)) => disk.ahead(),
             (Target::Stored(node), _) => self.store.bytes(node),
+            (Target::Memory(memory), _) => memory.get().bytes(),
+            (Target::Null, _) => &[],
             _ => self.line,
         };
         let rest = all.get(self.open.position..).unwrap_or_default();
-        self.open.is_at_end |= rest.is_empty() && self.open.pushed == 0;
+        self.open.is_at_end = rest.is_empty() && self.open.pushed == 0;
         Ok([&self.open.pushback[PUSHBACK - self.open.pushed..], rest])
+    }
+
+    pub fn peek_byte(&mut self) -> Result<Option<u8>> {
+        let [pushed, rest] = self.peek()?;
+        Ok(pushed.first().or(rest.first()).copied())
     }
 
     /// Moves past bytes that [`Self::peek`] has shown.
@@ -162,39 +188,58 @@ impl Stream<'_> {
         Ok(total)
     }
 
-    pub fn unread(&mut self, byte: u8) -> bool {
+    /// Gives back all of `bytes` or none.
+    pub fn unread(&mut self, bytes: &[u8]) -> bool {
         let open = &mut *self.open;
-        let has_room = open.pushed < PUSHBACK;
-        if has_room {
-            open.pushed += 1;
-            open.pushback[PUSHBACK - open.pushed] = byte;
+        let is_taken = open.pushed + bytes.len() <= PUSHBACK && open.mode.contains(Mode::READ);
+        if is_taken {
+            open.pushed += bytes.len();
+            open.pushback[PUSHBACK - open.pushed..][..bytes.len()].copy_from_slice(bytes);
             open.is_at_end = false;
         }
-        has_room
+        is_taken
     }
 
-    /// Writes all of `bytes` or none.
     pub fn write(&mut self, bytes: &[u8]) -> Result {
+        self.open.orientation.get_or_insert(Orientation::Bytes);
         let result = match self.open.target {
             _ if !self.open.mode.contains(Mode::WRITE) => Err(Errno::BadFile),
             _ if bytes.is_empty() => Ok(()),
             Target::Disk(_) => self.write_to_disk(bytes),
             Target::Stored(node) => {
-                let position = if self.open.mode.contains(Mode::APPEND) {
-                    self.store.bytes(node).len()
-                } else {
-                    self.tell()?
-                };
+                let position = self.start_writing(self.store.bytes(node).len());
                 let written = self.store.write(node, position, bytes);
-                written
-                    .map(|()| (self.open.position, self.open.pushed) = (position + bytes.len(), 0))
+                written.map(|()| self.open.position += bytes.len())
             }
-            _ => {
+            Target::Memory(memory) => {
+                let position = self.start_writing(memory.get().bytes().len());
+                memory.get().write(position, bytes).and_then(|count| {
+                    self.open.position += count;
+                    memory.get().publish(self.open.position);
+                    (count == bytes.len()).then_some(()).ok_or(Errno::NoSpace)
+                })
+            }
+            Target::Null => Ok(()),
+            Target::Typed | Target::Terminal { .. } => {
                 console::write(bytes);
                 Ok(())
             }
         };
         self.note(result)
+    }
+
+    /// Moves to where a write goes, in a file of that `size` that is not on the disk.
+    fn start_writing(&mut self, size: usize) -> usize {
+        let open = &mut *self.open;
+        let here = open
+            .position
+            .saturating_sub(core::mem::take(&mut open.pushed));
+        open.position = if open.mode.contains(Mode::APPEND) {
+            size
+        } else {
+            here
+        };
+        open.position
     }
 
     fn write_to_disk(&mut self, bytes: &[u8]) -> Result {
@@ -207,6 +252,9 @@ impl Stream<'_> {
 
     pub fn flush(&mut self) -> Result {
         console::flush();
+        if let Target::Memory(memory) = self.open.target {
+            memory.get().publish(self.open.position);
+        }
         let flushed = self.disk.as_mut().map_or(Ok(()), |disk| disk.flush());
         self.note(flushed)
     }
@@ -221,11 +269,17 @@ impl Stream<'_> {
         Ok(())
     }
 
-    /// `None` for the console.
+    /// `None` for a device.
     pub fn metadata(&mut self) -> Result<Option<Metadata>> {
         match (self.open.target, &mut self.disk) {
             (_, Some(disk)) => disk.metadata().map(Some),
             (Target::Stored(node), _) => Ok(Some(self.store.metadata(node))),
+            (Target::Memory(memory), _) => Ok(Some(Metadata::new(
+                0,
+                memory.get().bytes().len() as u32,
+                false,
+                false,
+            ))),
             _ => Ok(None),
         }
     }
@@ -236,6 +290,10 @@ impl Stream<'_> {
 
     pub fn tell(&mut self) -> Result<usize> {
         let position = match &mut self.disk {
+            // Until it is sent, nobody knows where an addition to the end will land.
+            Some(disk) if self.open.mode.contains(Mode::APPEND) => {
+                disk.flush().and_then(|()| disk.tell())?
+            }
             Some(disk) => disk.tell()?,
             None => self.open.position,
         };
@@ -258,7 +316,12 @@ impl Stream<'_> {
             let (here, size) = (self.tell()?, self.metadata()?.map_or(0, Metadata::size));
             let origin = [0, here as i64, size as i64].get(origin as usize).copied();
             let position = origin.and_then(|origin| origin.checked_add(offset));
-            let position = position.filter(|&it| it >= 0).ok_or(Errno::Invalid)?;
+            let is_inside = |&position: &i64| match self.open.target {
+                _ if position < 0 => false,
+                Target::Memory(memory) => memory.get().can_seek_to(position as usize),
+                _ => true,
+            };
+            let position = position.filter(is_inside).ok_or(Errno::Invalid)?;
             self.open.position = position as usize;
             position
         };

@@ -1,118 +1,153 @@
-//! `%f`, `%e`, `%g` and `%a`. Rust's own formatting finds the decimal digits, exactly.
+//! `%f`, `%e`, `%g` and `%a`, with exact digits.
 
 use core::fmt::Write;
 
-use super::format::{Field, Options, Output};
+use super::output::{Options, Output};
 use crate::errno::Result;
+use crate::floats::{Decimal, Format, Magnitude, drop_bits};
 
-/// Any digit of a double that is further than this from its point is zero.
-const EXACT_PLACES: usize = 1074;
-
-/// A number without its sign. Both texts have room for any double.
-#[derive(Default)]
-struct Digits {
-    significand: heapless::String<{ 320 + EXACT_PLACES }>,
-    trailing_zeros: usize,
-    exponent: heapless::String<8>,
+/// How a finite number is shown.
+struct Layout<'number> {
+    /// The digit at an index, counted from the first that is shown.
+    digit: &'number dyn Fn(usize) -> u8,
+    before_point: usize,
+    after_point: usize,
+    exponent: Option<i64>,
 }
 
-impl Digits {
-    fn fixed(&mut self, size: f64, places: usize) {
-        self.trailing_zeros = places.saturating_sub(EXACT_PLACES);
-        _ = write!(self.significand, "{size:.*}", places.min(EXACT_PLACES));
-    }
+struct Printer<'call, 'sink> {
+    output: &'call mut Output<'sink>,
+    options: Options,
+    letter: u8,
+    is_negative: bool,
+}
 
-    /// Returns the exponent.
-    fn scientific(&mut self, size: f64, places: usize) -> isize {
-        self.trailing_zeros = places.saturating_sub(EXACT_PLACES);
-        _ = write!(self.significand, "{size:.*e}", places.min(EXACT_PLACES));
-        let (digits, exponent) = self.significand.split_once('e').unwrap_or_default();
-        let (length, exponent) = (digits.len(), exponent.parse().unwrap_or(0));
-        self.significand.truncate(length);
-        _ = write!(self.exponent, "e{exponent:+03}");
-        exponent
-    }
-
-    fn general(&mut self, size: f64, significant: usize) {
-        let exponent = self.scientific(size, significant - 1);
-        if (-4..significant as isize).contains(&exponent) {
-            *self = Self::default();
-            self.fixed(size, (significant as isize - 1 - exponent) as usize);
-        }
-    }
-
-    fn hexadecimal(&mut self, size: f64, places: Option<usize>) {
-        const ALL: usize = 13;
-        let (exponent, fraction) = (size.to_bits() >> 52, size.to_bits() & ((1 << 52) - 1));
-        let (bits, exponent) = match (exponent, fraction) {
-            (0, 0) => (0, 0),
-            (0, _) => (fraction, -1022),
-            _ => (fraction | 1 << 52, exponent as i64 - 1023),
+impl Printer<'_, '_> {
+    fn write(&mut self, layout: Layout) -> Result {
+        let is_upper = self.letter.is_ascii_uppercase();
+        let is_hexadecimal = self.letter.eq_ignore_ascii_case(&b'a');
+        let (numerals, prefix): (_, &[u8]) = match (is_upper, is_hexadecimal) {
+            (true, true) => (b"0123456789ABCDEF", b"0X"),
+            (_, true) => (b"0123456789abcdef", b"0x"),
+            _ => (b"0123456789abcdef", b""),
         };
-        let shown = places.map_or(ALL, |places| places.min(ALL));
-        let unit = 1u64 << (4 * (ALL - shown));
-        // To the nearest, and from a tie to the even one.
-        let (down, twice_the_rest) = (bits / unit, bits % unit * 2);
-        let rounded = down + u64::from(twice_the_rest + down % 2 > unit);
-        _ = write!(self.significand, "{rounded:0width$x}", width = shown + 1);
-        if shown > 0 {
-            _ = self.significand.insert(1, '.');
+        let mut suffix = heapless::String::<8>::new();
+        _ = match layout.exponent {
+            Some(exponent) if is_hexadecimal => write!(suffix, "p{exponent:+}"),
+            Some(exponent) => write!(suffix, "e{exponent:+03}"),
+            None => Ok(()),
+        };
+        if is_upper {
+            suffix.make_ascii_uppercase();
         }
-        _ = write!(self.exponent, "p{exponent:+}");
-        match places {
-            Some(places) => self.trailing_zeros = places - shown,
-            None => self.trim(),
-        }
+        let has_point = layout.after_point > 0 || self.options.is_alternate;
+        let count = layout.before_point + layout.after_point;
+        let length = count + usize::from(has_point) + suffix.len();
+        let lead = [self.options.sign(self.is_negative), prefix];
+        self.output
+            .padded(&self.options, lead, length, &mut |output| {
+                let numeral = |index| numerals[usize::from((layout.digit)(index))];
+                output.write_each(0..layout.before_point, numeral)?;
+                output.write(if has_point { b"." } else { b"" })?;
+                output.write_each(layout.before_point..count, numeral)?;
+                output.write(suffix.as_bytes())
+            })
     }
 
-    /// Drops zeros from the end of the fraction, and then a bare point.
-    fn trim(&mut self) {
-        if self.significand.contains('.') {
-            let trimmed = self.significand.trim_end_matches('0').trim_end_matches('.');
-            self.significand.truncate(trimmed.len());
+    fn decimal(&mut self, number: &mut Decimal) -> Result {
+        let precision = self.options.precision.unwrap_or(6) as i64;
+        let letter = self.letter.to_ascii_lowercase();
+        let exponent = |number: &Decimal| number.highest().unwrap_or(0);
+        let last_place = |number: &Decimal| match letter {
+            b'f' => -precision,
+            b'e' => exponent(number) - precision,
+            _ => exponent(number) - (precision - 1).max(0),
+        };
+        number.round(self.is_negative, last_place(number));
+        // Rounding may have carried into a new first digit, so these come after it.
+        let (exponent, mut last) = (exponent(number), last_place(number));
+        let is_fixed = letter == b'f' || letter == b'g' && exponent >= -4 && last <= 0;
+        let (first, units) = if is_fixed {
+            (exponent.max(0), 0)
+        } else {
+            (exponent, exponent)
+        };
+        if letter == b'g' && !self.options.is_alternate {
+            last = number.lowest().unwrap_or(units).min(units);
         }
-        self.trailing_zeros = 0;
+        self.write(Layout {
+            digit: &|index| number.digit(first - index as i64),
+            before_point: (first - units + 1) as usize,
+            after_point: (units - last) as usize,
+            exponent: (!is_fixed).then_some(exponent),
+        })
+    }
+
+    /// As glibc does, this shows the significand's bits as they lie, so 1.0L is `0x8p-3`.
+    fn hexadecimal(&mut self, format: Format, significand: u64, exponent: i32) -> Result {
+        let all = (format.precision as usize - 1) / 4;
+        let needed = all.saturating_sub(significand.trailing_zeros() as usize / 4);
+        let after_point = self.options.precision.unwrap_or(needed);
+        let kept = after_point.min(all);
+        let (mut bits, _) = drop_bits(
+            self.is_negative,
+            significand.into(),
+            4 * (all - kept) as u32,
+        );
+        let mut exponent = if significand == 0 {
+            0
+        } else {
+            i64::from(exponent) + 4 * all as i64
+        };
+        if bits >> (4 * kept) > 0xf {
+            (bits, exponent) = (bits >> 4, exponent + 4);
+        }
+        self.write(Layout {
+            digit: &|index| {
+                kept.checked_sub(index)
+                    .map_or(0, |after| (bits >> (4 * after)) as u8 & 0xf)
+            },
+            before_point: 1,
+            after_point,
+            exponent: Some(exponent),
+        })
     }
 }
 
-pub fn write(output: &mut Output, mut options: Options, letter: u8, value: f64) -> Result {
-    let (size, places) = (value.abs(), options.precision.unwrap_or(6));
-    let mut digits = Digits::default();
-    match letter.to_ascii_lowercase() {
-        _ if !size.is_finite() => {
-            options.pads_with_zeros = false;
-            _ = digits
-                .significand
-                .push_str(if size.is_nan() { "nan" } else { "inf" });
-        }
-        b'f' => digits.fixed(size, places),
-        b'e' => _ = digits.scientific(size, places),
-        b'a' => digits.hexadecimal(size, options.precision),
-        _ => {
-            digits.general(size, places.max(1));
-            if !options.is_alternate {
-                digits.trim();
-            }
-        }
-    }
-    if options.is_alternate && size.is_finite() && !digits.significand.contains('.') {
-        _ = digits.significand.push('.');
-    }
-    if letter.is_ascii_uppercase() {
-        digits.significand.make_ascii_uppercase();
-        digits.exponent.make_ascii_uppercase();
-    }
-    let field = Field {
-        sign: options.sign(value.is_sign_negative()),
-        prefix: match (letter, size.is_finite()) {
-            (b'a', true) => b"0x",
-            (b'A', true) => b"0X",
-            _ => b"",
-        },
-        leading_zeros: 0,
-        body: digits.significand.as_bytes(),
-        trailing_zeros: digits.trailing_zeros,
-        suffix: digits.exponent.as_bytes(),
+pub fn write(
+    output: &mut Output,
+    mut options: Options,
+    letter: u8,
+    format: Format,
+    bits: u128,
+) -> Result {
+    let (is_negative, magnitude) = format.unpack(bits);
+    let Magnitude::Finite(significand, exponent) = magnitude else {
+        let word = match (magnitude, letter.is_ascii_uppercase()) {
+            (Magnitude::Infinite, false) => b"inf",
+            (Magnitude::Infinite, true) => b"INF",
+            (_, false) => b"nan",
+            (_, true) => b"NAN",
+        };
+        options.pads_with_zeros = false;
+        let lead = [options.sign(is_negative), b""];
+        return output.padded(&options, lead, word.len(), &mut |output| output.write(word));
     };
-    output.field(&options, field)
+    let mut printer = Printer {
+        output,
+        options,
+        letter,
+        is_negative,
+    };
+    if letter.eq_ignore_ascii_case(&b'a') {
+        return printer.hexadecimal(format, significand, exponent);
+    }
+    Decimal::with(format, |number| {
+        if significand != 0 {
+            let zeros = significand.trailing_zeros();
+            number.multiply_add(1, significand >> zeros);
+            number.scale(exponent + zeros as i32);
+        }
+        printer.decimal(number)
+    })
 }

@@ -3,121 +3,159 @@
 use core::ffi::c_int;
 
 use super::float;
+use super::output::{Options, Output, Sink};
 use crate::errno::{self, Errno, Result};
-use crate::pointers::Text;
-use crate::varargs::{Size, VaList, is_float, take, take_number};
+use crate::floats::Format;
+use crate::pointers::{Text, Wide};
+use crate::text::{Encoding, State};
+use crate::varargs::{Size, VaList, is_float, take, take_number, take_position};
 
-type Sink<'sink> = &'sink mut dyn FnMut(&[u8]) -> Result;
-
-/// What stands between a `%` and its letter.
-#[derive(Default)]
-pub struct Options {
-    is_left: bool,
-    pub pads_with_zeros: bool,
-    pub is_alternate: bool,
-    /// What stands where a negative number has its minus.
-    plus: &'static [u8],
-    width: usize,
-    pub precision: Option<usize>,
+struct Arguments<'call> {
+    format: &'call [u8],
+    first: VaList,
+    next: VaList,
 }
 
-impl Options {
-    fn parse(format: &mut &[u8], arguments: &mut VaList) -> Self {
-        let mut options = Self::default();
-        loop {
-            match format.first() {
-                Some(b'-') => options.is_left = true,
-                Some(b'0') => options.pads_with_zeros = true,
-                Some(b'#') => options.is_alternate = true,
-                Some(b'+') => options.plus = b"+",
-                Some(b' ') if options.plus.is_empty() => options.plus = b" ",
-                // The "C" locale groups no thousands.
-                Some(b' ' | b'\'') => {}
-                _ => break,
+impl Arguments<'_> {
+    /// The list, at the argument that `2$` or the like has named, or else at the next.
+    fn at(&mut self, position: Option<usize>) -> &mut VaList {
+        if let Some(position) = position {
+            self.next = self.first.clone();
+            (1..position).for_each(|earlier| self.skip(earlier));
+        }
+        &mut self.next
+    }
+
+    /// Where the next argument lies depends on the type of this one, which only the format knows.
+    fn skip(&mut self, position: usize) {
+        let mut conversions = self.format.split(|&byte| byte == b'%').skip(1);
+        let float = conversions.find_map(|mut rest| {
+            take_position(&mut rest).filter(|&named| named == position)?;
+            rest = &rest[rest.iter().position(u8::is_ascii_alphabetic)?..];
+            Some(Size::parse(&mut rest)).filter(|_| rest.first().copied().is_some_and(is_float))
+        });
+        match float {
+            Some(Size::LongDouble) => _ = self.next.long_double(),
+            Some(_) => _ = self.next.double(),
+            None => _ = self.next.integer(),
+        }
+    }
+}
+
+fn take_options(format: &mut &[u8], arguments: &mut Arguments) -> Options {
+    let mut options = Options::default();
+    loop {
+        match format.first() {
+            Some(b'-') => options.is_left = true,
+            Some(b'0') => options.pads_with_zeros = true,
+            Some(b'#') => options.is_alternate = true,
+            Some(b'+') => options.plus = b"+",
+            Some(b' ') if options.plus.is_empty() => options.plus = b" ",
+            // The "C" locale groups no thousands.
+            Some(b' ' | b'\'') => {}
+            _ => break,
+        }
+        format.split_off_first();
+    }
+    let mut number = |format: &mut &[u8]| match take(format, b'*') {
+        true => arguments.at(take_position(format)).integer() as c_int as isize,
+        false => take_number(format) as isize,
+    };
+    let width = number(format);
+    options.is_left |= width < 0;
+    options.width = width.unsigned_abs();
+    if take(format, b'.') {
+        options.precision = number(format).try_into().ok();
+    }
+    options
+}
+
+/// A string argument, read as wide characters.
+#[derive(Clone, Copy)]
+enum Characters {
+    Multibyte(Text),
+    Wide(Text<Wide>),
+    One(Option<Wide>),
+}
+
+impl Characters {
+    fn next(&mut self) -> Result<Option<Wide>> {
+        match self {
+            Self::Wide(text) => Ok(text.next()),
+            Self::One(character) => Ok(character.take()),
+            Self::Multibyte(text) => {
+                let mut state = State::default();
+                loop {
+                    let byte = text.next().unwrap_or(0);
+                    if let Some(wide) = Encoding::current().decode(&mut state, byte)? {
+                        return Ok(Some(wide).filter(|&wide| wide != 0));
+                    }
+                }
             }
-            format.split_off_first();
         }
-        let mut number = |format: &mut &[u8]| match take(format, b'*') {
-            true => arguments.integer() as c_int as isize,
-            false => take_number(format) as isize,
-        };
-        let width = number(format);
-        options.is_left |= width < 0;
-        options.width = width.unsigned_abs();
-        if take(format, b'.') {
-            options.precision = number(format).try_into().ok();
-        }
-        options
     }
-
-    pub fn sign(&self, is_negative: bool) -> &'static [u8] {
-        if is_negative { b"-" } else { self.plus }
-    }
-}
-
-/// One converted value, in the order of its parts.
-#[derive(Default)]
-pub struct Field<'text> {
-    pub sign: &'text [u8],
-    pub prefix: &'text [u8],
-    pub leading_zeros: usize,
-    pub body: &'text [u8],
-    pub trailing_zeros: usize,
-    pub suffix: &'text [u8],
-}
-
-pub struct Output<'sink> {
-    sink: Sink<'sink>,
-    length: usize,
 }
 
 impl Output<'_> {
-    fn write(&mut self, bytes: &[u8]) -> Result {
-        self.length += bytes.len();
-        if bytes.is_empty() {
-            Ok(())
-        } else {
-            (self.sink)(bytes)
-        }
-    }
-
-    fn repeat(&mut self, byte: u8, count: usize) -> Result {
-        let run = [byte; 32];
-        let mut starts = (0..count).step_by(run.len());
-        starts.try_for_each(|start| self.write(&run[..run.len().min(count - start)]))
-    }
-
-    pub fn field(&mut self, options: &Options, field: Field) -> Result {
-        let texts = [field.sign, field.prefix, field.body, field.suffix].map(<[u8]>::len);
-        let length = texts.iter().sum::<usize>() + field.leading_zeros + field.trailing_zeros;
-        if self.length + length.max(options.width) > c_int::MAX as usize {
-            return Err(Errno::Overflow);
-        }
-        let padding = options.width.saturating_sub(length);
-        let (before, zeros, after) = match (options.is_left, options.pads_with_zeros) {
-            (true, _) => (0, 0, padding),
-            (false, true) => (0, padding, 0),
-            (false, false) => (padding, 0, 0),
-        };
-        self.repeat(b' ', before)?;
-        self.write(field.sign)?;
-        self.write(field.prefix)?;
-        self.repeat(b'0', zeros + field.leading_zeros)?;
-        self.write(field.body)?;
-        self.repeat(b'0', field.trailing_zeros)?;
-        self.write(field.suffix)?;
-        self.repeat(b' ', after)
-    }
-
-    fn text(&mut self, mut options: Options, body: &[u8]) -> Result {
+    fn bytes(&mut self, mut options: Options, body: &[u8]) -> Result {
         options.pads_with_zeros = false;
-        self.field(
-            &options,
-            Field {
-                body,
-                ..Field::default()
-            },
-        )
+        self.padded(&options, [b""; 2], body.len(), &mut |output| {
+            output.write(body)
+        })
+    }
+
+    /// Writes as many whole characters as fit in `limit`.
+    fn characters(&mut self, mut options: Options, text: Characters, limit: usize) -> Result {
+        let encoding = if self.is_wide {
+            Encoding::Utf8
+        } else {
+            Encoding::current()
+        };
+        let visit = |output: &mut Self, writes: bool| {
+            let (mut text, mut length) = (text, 0);
+            while length < limit
+                && let Some(wide) = text.next()?
+            {
+                let bytes = encoding.encode(wide)?;
+                if length + output.measure(&bytes) > limit {
+                    break;
+                }
+                length += output.measure(&bytes);
+                output.write(if writes { &bytes } else { b"" })?;
+            }
+            Ok(length)
+        };
+        options.pads_with_zeros = false;
+        let length = visit(self, false)?;
+        self.padded(&options, [b""; 2], length, &mut |output| {
+            visit(output, true).map(drop)
+        })
+    }
+
+    fn character(&mut self, options: Options, size: Size, value: Wide) -> Result {
+        let wide = match size {
+            Size::Long => Some(value),
+            _ if self.is_wide => Encoding::current().decode(&mut State::default(), value as u8)?,
+            _ => return self.bytes(options, &[value as u8]),
+        };
+        let wide = wide.ok_or(Errno::BadCharacter)?;
+        self.characters(options, Characters::One(Some(wide)), usize::MAX)
+    }
+
+    /// # Safety
+    /// `start` is null, or a string of that size of character.
+    unsafe fn string(&mut self, options: Options, size: Size, start: *const u8) -> Result {
+        let limit = options.precision.unwrap_or(usize::MAX);
+        if start.is_null() {
+            return self.bytes(options, Text::of(c"(null)").prefix(limit));
+        }
+        // SAFETY: the caller's promise. Only one of these is read.
+        let (narrow, wide) = unsafe { (Text::new(start), Text::new(start.cast())) };
+        match size {
+            Size::Long => self.characters(options, Characters::Wide(wide), limit),
+            _ if self.is_wide => self.characters(options, Characters::Multibyte(narrow), limit),
+            _ => self.bytes(options, narrow.prefix(limit)),
+        }
     }
 
     fn integer(&mut self, mut options: Options, letter: u8, sign: &[u8], size: u64) -> Result {
@@ -126,6 +164,7 @@ impl Output<'_> {
             b'x' => (16, b"0x"),
             b'X' => (16, b"0X"),
             b'b' => (2, b"0b"),
+            b'B' => (2, b"0B"),
             _ => (10, b""),
         };
         let numerals = if letter == b'X' {
@@ -140,75 +179,67 @@ impl Output<'_> {
             rest /= base;
         }
         let body = &digits[start..];
-        let leading_zeros = options.precision.unwrap_or(1).saturating_sub(body.len());
-        options.pads_with_zeros &= options.precision.is_none();
-        let field = Field {
-            sign,
-            prefix: if options.is_alternate && size != 0 {
-                prefix
-            } else {
-                b""
-            },
-            leading_zeros: leading_zeros.max((options.is_alternate && base == 8).into()),
-            body,
-            ..Field::default()
+        let zeros = options.precision.unwrap_or(1).saturating_sub(body.len());
+        let zeros = zeros.max((options.is_alternate && base == 8).into());
+        let prefix = if options.is_alternate && size != 0 {
+            prefix
+        } else {
+            b""
         };
-        self.field(&options, field)
+        options.pads_with_zeros &= options.precision.is_none();
+        self.padded(
+            &options,
+            [sign, prefix],
+            zeros + body.len(),
+            &mut |output| {
+                output.repeat(b'0', zeros)?;
+                output.write(body)
+            },
+        )
     }
 
-    fn convert(&mut self, format: &mut &[u8], arguments: &mut VaList) -> Result {
-        let written = *format;
-        let (mut options, size) = (Options::parse(format, arguments), Size::parse(format));
-        let excess = 64 - size.bits();
-        match *format.split_off_first().ok_or(Errno::Invalid)? {
+    fn convert(&mut self, format: &mut &[u8], arguments: &mut Arguments) -> Result {
+        let (written, position) = (*format, take_position(format));
+        let (mut options, size) = (take_options(format, arguments), Size::parse(format));
+        let (size, letter) = size.with_letter(*format.split_off_first().ok_or(Errno::Invalid)?);
+        let (arguments, excess) = (arguments.at(position), 64 - 8 * size.bytes());
+        match letter {
             b'%' => self.write(b"%"),
-            b'c' if size == Size::Int => self.text(options, &[arguments.integer() as u8]),
-            b's' if size == Size::Int => {
-                // SAFETY: the format says that it is a string.
-                let text = unsafe { Text::new(arguments.pointer()) };
-                let text = if text.is_null() {
-                    Text::of(c"(null)")
-                } else {
-                    text
-                };
-                let limit = options.precision.unwrap_or(usize::MAX);
-                self.text(options, text.prefix(limit))
-            }
+            b'c' => self.character(options, size, arguments.integer() as Wide),
+            // SAFETY: the format says that it is a string.
+            b's' => unsafe { self.string(options, size, arguments.pointer()) },
             b'd' | b'i' => {
                 let value = (arguments.integer() as i64) << excess >> excess;
                 let sign = options.sign(value < 0);
                 self.integer(options, b'd', sign, value.unsigned_abs())
             }
-            letter @ (b'u' | b'o' | b'x' | b'X' | b'b') => self.integer(
+            b'u' | b'o' | b'x' | b'X' | b'b' | b'B' => self.integer(
                 options,
                 letter,
                 b"",
                 arguments.integer() << excess >> excess,
             ),
             b'p' => match arguments.integer() {
-                0 => self.text(options, b"(nil)"),
+                0 => self.bytes(options, b"(nil)"),
                 address => {
                     options.is_alternate = true;
                     self.integer(options, b'x', b"", address)
                 }
             },
             b'n' => {
-                arguments.store(self.length as u64, size);
+                let (place, bytes) = (arguments.pointer::<u8>(), self.length.to_le_bytes());
+                // SAFETY: the format says that it points at an integer of that size.
+                unsafe { place.copy_from(bytes.as_ptr(), size.bytes()) };
                 Ok(())
             }
-            letter if is_float(letter) => {
-                let value = match size {
-                    Size::LongDouble => arguments.long_double().into(),
-                    _ => arguments.double(),
+            _ if is_float(letter) => {
+                let (format, bits) = match size {
+                    Size::LongDouble => (Format::EXTENDED, arguments.long_double().to_bits()),
+                    _ => (Format::DOUBLE, arguments.double().to_bits().into()),
                 };
-                float::write(self, options, letter, value)
+                float::write(self, options, letter, format, bits)
             }
-            b'm' => self.text(options, errno::describe(errno::current()).to_bytes()),
-            // Without these, the arguments that follow are out of step.
-            b'c' | b's' | b'C' | b'S' | b'$' => {
-                self.write(b"%")?;
-                self.write(written).and(Err(Errno::Invalid))
-            }
+            b'm' => self.bytes(options, errno::strerror(errno::current()).bytes()),
             // No conversion was meant, as in "100%!".
             _ => {
                 self.write(b"%")?;
@@ -218,13 +249,23 @@ impl Output<'_> {
     }
 }
 
-/// Gives the text to `sink` piece by piece, and returns its length.
-pub fn format(mut format: &[u8], arguments: &mut VaList, sink: Sink) -> Result<usize> {
-    let mut output = Output { sink, length: 0 };
+/// Gives the text to `sink` piece by piece, and returns its length. If it `is_wide`, both are
+/// UTF-8, and the length is in characters.
+pub fn format(mut format: &[u8], is_wide: bool, arguments: &VaList, sink: Sink) -> Result<usize> {
+    let mut output = Output {
+        sink,
+        is_wide,
+        length: 0,
+    };
+    let mut arguments = Arguments {
+        format,
+        first: arguments.clone(),
+        next: arguments.clone(),
+    };
     while let Some(percent) = format.iter().position(|&byte| byte == b'%') {
         output.write(&format[..percent])?;
         format = &format[percent + 1..];
-        output.convert(&mut format, arguments)?;
+        output.convert(&mut format, &mut arguments)?;
     }
     output.write(format)?;
     Ok(output.length)

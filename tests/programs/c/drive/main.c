@@ -1,6 +1,8 @@
 /* Does one thing that only Pome can show, named by its first argument. */
 
 #include <assert.h>
+#include <err.h>
+#include <limits.h>
 #include <math.h>
 #include <pome.h>
 #include <stdio.h>
@@ -59,6 +61,29 @@ static void show(void) {
     assert(pome_stop_sound());
     pome_screen_close();
     next_key();
+}
+
+/* Text in an array of the program's own, which is the screen from the first frame on. */
+static void own_array(void) {
+    static uint8_t guarded[1 + POME_WIDTH * POME_HEIGHT + 1];
+    uint8_t *pixels = guarded + 1;
+    assert(pome_screen_show(pixels) && pome_screen_set_palette(255, &(pome_color){0, 255, 0}, 1));
+    assert(pome_text_width("1\n100", 2) == 2 * 17 && pome_text_width("", 1) == 0);
+    pome_draw_text(pixels, 100, 50, "T\nTT", 255, 3);
+
+    pome_draw_text(pixels, -3, -3, "Score 42 \xff★", 14, 1);
+    pome_draw_text(pixels, POME_WIDTH - 40, POME_HEIGHT - 10, "Game over", 14, 2);
+    pome_draw_text(pixels, INT_MAX, INT_MIN, "far\naway", 14, INT_MAX);
+    pome_draw_text(pixels, 0, 0, "no size", 255, -1);
+    assert(!guarded[0] && !guarded[sizeof guarded - 1] && pome_screen_show(pixels));
+    next_key();
+}
+
+static void quick_handler(void) { fputs("quick\n", stderr); }
+
+static void quick(void) {
+    atexit(abort), at_quick_exit(quick_handler);
+    quick_exit(4);
 }
 
 static void lines(void) {
@@ -172,6 +197,9 @@ int main(int argc, char **argv) {
     const char *what = argv[1];
     if (!strcmp(what, "events")) events();
     if (!strcmp(what, "show")) show();
+    if (!strcmp(what, "own-array")) own_array();
+    if (!strcmp(what, "quick")) quick();
+    if (!strcmp(what, "err") && !fopen(argv[2], "r")) warnx("%d", 1), err(2, "%s", argv[2]);
     if (!strcmp(what, "lines")) lines();
     if (!strcmp(what, "tabs")) tabs();
     if (!strcmp(what, "memory")) memory();

@@ -101,6 +101,9 @@ static void files() {
     cout << in.tellg() << ' ' << in.seekg(-4, ios::end).rdbuf() << ' ';
     in.seekg(0);
     copy(istream_iterator<string>(in), {}, ostream_iterator<string>(cout, "|"));
+    ofstream("scores.txt", ios::app) << " later";
+    in.clear();
+    if (in >> name) cout << name << ' ';
     cout << !ifstream("absent") << !fstream("scores.txt", ios::trunc) << endl;
 }
 

@@ -8,8 +8,6 @@
 
 #include "standard.h"
 
-#define SHOW_FAILURE(failed) (errno = 0, SHOW_INT(failed), puts(strerror(errno)))
-
 static void show_file(const char *path) {
     char bytes[64];
     FILE *file = fopen(path, "rb");

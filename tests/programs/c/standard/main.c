@@ -57,4 +57,5 @@ int main(int argc, char **argv) {
     atexit(first);
     atexit(second);
     printing(), scanning(), strings(), files(), maths(), others(), options();
+    dates(), floats(), precision(), streams(), wide(), searching(), posix(), signals(), generic();
 }

@@ -3,7 +3,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "standard.h"
 
@@ -53,23 +52,6 @@ static void allocating(void) {
     EACH(slot, blocks) free(blocks[slot]);
 }
 
-static void dates(void) {
-    char text[200];
-    for (int round = 0; round < 30; round++) {
-        time_t moment = (int64_t)(dice() % 6000000000) - 1000000000;
-        struct tm date = *gmtime(&moment);
-        strftime(text, sizeof text,
-                 "%a %A %b %B %c %C %d %D %e %F %H %I %j %m %M %p %S %T %u %U %V %w %W %x %X %y %Y "
-                 "%z %% %Ey",
-                 &date);
-        printf("%s %s", text, asctime(&date));
-        date.tm_mon -= 17, date.tm_mday += 100, date.tm_sec -= 99999;
-        printf("%g", difftime(timegm(&date), moment));
-        printf(" %d %d %d %d\n", date.tm_mon, date.tm_mday, date.tm_wday, date.tm_yday);
-        if (round == 0) SHOW_INT(strftime(text, 4, "%Y", &date));
-    }
-}
-
 static jmp_buf escape;
 
 static void descend(int depth, int value) {
@@ -80,7 +62,7 @@ static void descend(int depth, int value) {
 static void handle(int number) { SHOW_INT(number); }
 
 void others(void) {
-    sorting(), allocating(), dates();
+    sorting(), allocating();
 
     switch (setjmp(escape)) {
     case 0: descend(5, 0); break;
