@@ -13,12 +13,34 @@ const ADVICE: &[(&[&str], &str)] = &[
             "'mutex' in namespace",
             "'thread' in namespace",
             "pthread.h",
+            "pthread_create",
+            "threads.h",
+            "thrd_create",
+            "semaphore.h",
         ],
-        "Pome has no threads or mutexes.",
+        "Pome has no threads or mutexes: each address space has exactly one task. Do the work in \
+         turns in one loop, or move some of it to a service (docs/services.md).",
+    ),
+    (
+        &[
+            "`fork'",
+            "`vfork'",
+            "symbol: fork\n",
+            "symbol: vfork\n",
+            "function 'fork'",
+            "function ‘fork’",
+            "identifier 'fork'",
+            "'fork' was not declared",
+            "‘fork’ was not declared",
+            "sys/wait.h",
+        ],
+        "Pome has no `fork`: the kernel cannot copy an address space, so each program starts from \
+         its own image. Make the child's work a program of its own. If the two must talk, make it \
+         a service (docs/services.md).",
     ),
     (
         &["std::wcout", "'wcout' in namespace"],
-        "Pome has no wide streams. `std::cout` prints UTF-8.",
+        "Pome has no wide streams in C++. `std::cout` prints UTF-8.",
     ),
     (
         &["multiple definition of", "duplicate symbol"],
