@@ -29,14 +29,24 @@ const MULTIBOOT_SEARCH: usize = 8192;
 /// The bootable file for `system`. `folder` holds the ELF files: [`KERNEL`], and one named after
 /// each program.
 pub fn assemble(system: &System, folder: &Path) -> Result<Vec<u8>> {
+    system.check_data_size()?;
     let kernel = folder.join(KERNEL);
-    let (mut file, header) = with_executable(&kernel, flatten_kernel).map_err(|cause| {
+    let (kernel, header) = with_executable(&kernel, flatten_kernel).map_err(|cause| {
         Location::file(&kernel).error(format!("cannot use the kernel: {cause}"))
     })?;
 
-    file.append(&mut lay_out(system, &system.programs, folder)?);
+    // The programs can be large, so they stay in the memory that they are in.
+    let mut file = lay_out(system, &system.programs, folder)?;
+    file.splice(..0, kernel);
     state_size(&mut file, header);
     Ok(file)
+}
+
+impl System {
+    /// Refuses data files that cannot fit in an image, so that nothing is compiled in vain.
+    pub fn check_data_size(&self) -> Result<()> {
+        data::check_size((self.programs.iter()).filter_map(|program| program.data.as_deref()))
+    }
 }
 
 /// Fills in the Multiboot header at `header`, so that a loader refuses a file that is cut short.
@@ -237,9 +247,15 @@ fn append_data(image: &mut Vec<u8>, record: &mut image::Program, folder: &Path) 
 }
 
 fn check_as_the_kernel_will(image: &[u8]) {
-    let mut aligned = vec![0_u64; image.len() / size_of::<u64>()];
-    aligned.as_mut_bytes().copy_from_slice(image);
-    if let Err(error) = Image::parse(aligned.as_bytes()) {
+    let mut copy = Vec::<u64>::new();
+    let aligned = if image.as_ptr().cast::<u64>().is_aligned() {
+        image
+    } else {
+        copy.resize(image.len() / size_of::<u64>(), 0);
+        copy.as_mut_bytes().copy_from_slice(image);
+        copy.as_bytes()
+    };
+    if let Err(error) = Image::parse(aligned) {
         panic!("mkimage laid out a bad image: {error}");
     }
 }
