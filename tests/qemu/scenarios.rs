@@ -150,3 +150,16 @@ fn a_saved_screen_is_a_picture_to_expect() {
         assert!(outcome.failure.is_none(), "{outcome}");
     }
 }
+
+#[test]
+fn a_machine_that_halts_or_never_starts_does_not_take_the_usual_timeout() {
+    let folder = tempdir().unwrap();
+    for (machine, steps, cause) in [
+        (machine().cpu("qemu32"), "run ls", "the machine halted"),
+        // It is paused, so the wait costs no processor time.
+        (machine().arguments(["-S"]), "timeout 1 s", "waited 10s"),
+    ] {
+        let outcome = Runner::new(machine, folder.path()).run(&parse(folder.path(), steps));
+        assert!(outcome.to_string().contains(cause), "{outcome}");
+    }
+}

@@ -37,6 +37,8 @@ mod sound;
 #[doc(hidden)]
 pub mod trace;
 mod transcript;
+#[doc(hidden)]
+pub mod wire;
 
 pub use error::{Error, Result};
 pub use fields::Fields;
@@ -46,6 +48,8 @@ pub use options::Options;
 /// A physical key, by the same name as inside the machine.
 pub use pc_keyboard::KeyCode as Key;
 pub use picture::{Picture, Rgb};
+#[doc(hidden)]
+pub use process::TemporaryFolder;
 pub use qmp::Qmp;
 pub use screen::VideoMode;
 pub use serial::PROMPT;

@@ -1,18 +1,20 @@
 //! A running QEMU: starting it, waiting on it, and what is left of it after a failure.
 
 use std::fs::{self, File};
-use std::net::{Ipv4Addr, TcpListener};
+use std::io;
 use std::path::{self, PathBuf};
-use std::process::{ExitStatus, Stdio};
+use std::process::ExitStatus;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::debug::cpu::Registers;
 use crate::process::Tethered;
 use crate::qmp::Qmp;
 use crate::serial::Serial;
+use crate::wire::{Com1, Listener};
 use crate::{Error, Options, Result, qemu, sound};
 
 const SERIAL_LOG: &str = "serial.log";
@@ -35,7 +37,9 @@ pub struct Machine {
     pub(crate) sound_start: usize,
     pub(crate) has_virtio_input: bool,
     folder: TempDir,
-    executables: Option<PathBuf>,
+    /// Where a failure leaves a copy of `folder`, and how its name starts.
+    evidence: (PathBuf, String),
+    pub(crate) executables: Option<PathBuf>,
     timeout: Duration,
     failed: bool,
 }
@@ -47,23 +51,18 @@ impl Machine {
             .name()
             .unwrap_or("pome")
             .replace("::", "-");
-        fs::create_dir_all(&options.evidence)?;
-        let folder = TempDir::with_prefix_in(test + "-", path::absolute(&options.evidence)?)?;
+        let evidence = (path::absolute(&options.evidence)?, test + "-");
+        let folder = TempDir::with_prefix("pome-machine-")?;
         if options.records_sound {
             options.pc.audio = sound::recorder(folder.path());
         }
-        // QEMU connects to us, so parallel tests never race for a port.
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-        listener.set_nonblocking(true)?;
-
+        let listener = Listener::new()?;
         let mut command = options.pc.command(&options.image)?;
+        let com1 = Com1::wire(&mut command, false)?;
         command
-            .args(["-display", "none", "-serial", "stdio", "-qmp"])
-            .arg(format!("tcp:{},nodelay=on", listener.local_addr()?))
+            .args(["-display", "none", "-qmp", &listener.backend()?])
             .args((!options.may_reboot).then_some("-no-reboot"))
             .args(options.arguments)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
             .stderr(File::create(folder.path().join(QEMU_LOG))?);
         let has_virtio_input = command.get_args().any(|argument| {
             let models = ["virtio-keyboard", "virtio-tablet", "virtio-mouse"];
@@ -83,23 +82,22 @@ impl Machine {
         };
         let serial_log = File::create(folder.path().join(SERIAL_LOG))?;
         let mut machine = Self {
-            serial: Serial::attach(&mut qemu.child, serial_log),
+            serial: Serial::attach(com1.connect(&mut qemu)?, serial_log),
             qemu,
             monitor: None,
             sound_start: 0,
             has_virtio_input,
             folder,
+            evidence,
             executables: options.executables,
             timeout: MONITOR_TIMEOUT,
             failed: false,
         };
-        let (stream, _) = machine.wait_until("QEMU to start", |_| Ok(listener.accept().ok()))?;
-        match Qmp::new(stream, MONITOR_TIMEOUT) {
-            Ok(monitor) => machine.monitor = Some(monitor),
-            Err(_) => {
-                machine.wait_for_exit()?;
-                return Err(machine.fail("QEMU did not start"));
-            }
+        let stream = listener.accept(&mut machine.qemu)?;
+        machine.monitor = stream.and_then(|stream| Qmp::new(stream, MONITOR_TIMEOUT).ok());
+        if machine.monitor.is_none() {
+            machine.wait_for_exit()?;
+            return Err(machine.fail("QEMU did not start"));
         }
         machine.timeout = options.timeout;
         Ok(machine)
@@ -190,6 +188,11 @@ impl Machine {
         }
     }
 
+    pub(crate) fn has_halted(&mut self) -> bool {
+        let registers = self.monitor.as_mut().map(Registers::read);
+        registers.is_some_and(|registers| registers.is_ok_and(|cpu| cpu.has_halted()))
+    }
+
     /// The latest backtrace on COM1, explained. Needs [`Options::symbols_in`].
     pub fn backtrace(&mut self) -> Option<String> {
         let executables = self.executables.clone()?;
@@ -228,6 +231,22 @@ impl Machine {
         }
         Error::new(message)
     }
+
+    fn keep_evidence(&mut self) -> io::Result<()> {
+        let (parent, prefix) = &self.evidence;
+        fs::create_dir_all(parent)?;
+        let kept = TempDir::with_prefix_in(prefix, parent)?.keep();
+        for file in fs::read_dir(&self.folder)? {
+            let file = file?;
+            fs::copy(file.path(), kept.join(file.file_name()))?;
+        }
+        eprintln!("serial log: {}", kept.join(SERIAL_LOG).display());
+        let path = kept.join(SCREENSHOT);
+        if self.screenshot().and_then(|it| it.save(&path)).is_ok() {
+            eprintln!("screenshot: {}", path.display());
+        }
+        Ok(())
+    }
 }
 
 impl Drop for Machine {
@@ -236,11 +255,8 @@ impl Drop for Machine {
             return;
         }
         eprint!("{}", self.backtrace().unwrap_or_default());
-        self.folder.disable_cleanup(true);
-        eprintln!("serial log: {}", self.file(SERIAL_LOG).display());
-        let path = self.file(SCREENSHOT);
-        if self.screenshot().and_then(|it| it.save(&path)).is_ok() {
-            eprintln!("screenshot: {}", path.display());
+        if let Err(error) = self.keep_evidence() {
+            eprintln!("cannot keep the serial log: {error}");
         }
     }
 }

@@ -172,7 +172,7 @@ impl Options {
     #[track_caller]
     pub fn boot(self) -> Result<Machine> {
         let mut machine = self.power_on()?;
-        machine.wait_for_prompt()?;
+        machine.wait_for_first_prompt()?;
         Ok(machine)
     }
 

@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 use std::{env, io};
 
 pub use crate::disk::{Bus, Disk, Writes};
@@ -11,10 +12,19 @@ pub use crate::process::Tethered;
 /// The environment variable that names another QEMU binary.
 pub const PROGRAM_VARIABLE: &str = "POME_QEMU";
 
+static DEFAULT_PROGRAM: OnceLock<PathBuf> = OnceLock::new();
+
+/// For a QEMU that is not on the path.
+#[doc(hidden)]
+pub fn set_default_program(path: PathBuf) {
+    _ = DEFAULT_PROGRAM.set(path);
+}
+
 /// The QEMU binary to start.
 pub fn program() -> PathBuf {
     let chosen = env::var_os(PROGRAM_VARIABLE).filter(|name| !name.is_empty());
-    let program = PathBuf::from(chosen.unwrap_or_else(|| "qemu-system-x86_64".into()));
+    let program = (chosen.map(PathBuf::from).or(DEFAULT_PROGRAM.get().cloned()))
+        .unwrap_or_else(|| "qemu-system-x86_64".into());
     // QEMU starts in another folder.
     match path::absolute(&program) {
         Ok(absolute) if program.components().count() > 1 => absolute,
@@ -103,10 +113,8 @@ impl Pc {
         } else {
             name = image.as_os_str();
         }
-        if image
-            .extension()
-            .is_some_and(|extension| extension == "iso")
-        {
+        let is_iso = image.extension() == Some("iso".as_ref());
+        if is_iso {
             // The BIOS would try a disk first.
             qemu.args(["-boot", "d", "-cdrom"]).arg(name);
         } else {
@@ -121,6 +129,9 @@ impl Pc {
         qemu.args(["-machine", "pcspk-audiodev=audio"]);
         for option in &self.machine_options {
             qemu.args(["-machine", option]);
+        }
+        if !is_iso && self.has_idle_sata() {
+            qemu.args(["-machine", "sata=off"]);
         }
         if let Some(tracer) = self.tracer {
             // After `poweroff`, the tracer reads the last events and then ends QEMU.
@@ -145,9 +156,57 @@ impl Pc {
         qemu.args(&self.arguments);
         Ok(qemu)
     }
+
+    /// Whether this is a q35 with no use for its SATA controller, on which QEMU 10's BIOS would
+    /// spend 30 s.
+    fn has_idle_sata(&self) -> bool {
+        const SIGNS_OF_USE: [&str; 6] = ["sata=", "ide-", "-cdrom", "-hd", "if=ide", "media=cdrom"];
+        let all = [&self.machine_options, &self.devices, &self.arguments];
+        let mut words = all.into_iter().flatten();
+        let is_q35 = |part: &str| {
+            let model = part.trim_start_matches("type=");
+            model == "q35" || model.starts_with("pc-q35-")
+        };
+        // A drive that names no interface is on that controller.
+        let uses_sata = |word: &String| {
+            SIGNS_OF_USE.iter().any(|sign| word.contains(sign))
+                || word.contains("file=") && !word.contains("if=")
+        };
+        words.clone().any(|word| word.split(',').any(is_q35))
+            && !words.any(uses_sata)
+            && self.disks.iter().all(|disk| disk.bus != Bus::Ide)
+    }
 }
 
 /// `path` as the value of an option, where a single comma would end it.
 pub fn escape(path: &Path) -> String {
     path.to_string_lossy().replace(',', ",,")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_q35_goes_without_sata_unless_something_may_need_it() -> io::Result<()> {
+        for (image, arguments, is_off) in [
+            ("a.img", "-machine q35", true),
+            ("a.img", "-M type=pc-q35-7.2,hpet=off", true),
+            ("a.img", "-M q35 -drive file=d.img,if=virtio", true),
+            ("a.img", "-M q35 -drive file=d.img", false),
+            ("a.img", "-M q35 -hda d.img", false),
+            ("a.img", "-M q35,sata=on", false),
+            ("a.iso", "-M q35", false),
+            ("a.img", "-M pc", false),
+        ] {
+            let pc = Pc {
+                arguments: arguments.split(' ').map(Into::into).collect(),
+                ..Pc::default()
+            };
+            let command = pc.command(Path::new(image))?;
+            let found = command.get_args().any(|word| word == "sata=off");
+            assert_eq!(found, is_off, "{image} {arguments}");
+        }
+        Ok(())
+    }
 }

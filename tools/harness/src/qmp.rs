@@ -6,14 +6,20 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-pub struct Qmp(BufReader<TcpStream>);
+pub struct Qmp {
+    stream: BufReader<TcpStream>,
+    resets: u32,
+}
 
 impl Qmp {
     pub fn new(stream: TcpStream, timeout: Duration) -> io::Result<Self> {
         stream.set_nonblocking(false)?;
         stream.set_nodelay(true)?;
         stream.set_read_timeout(Some(timeout))?;
-        let mut qmp = Self(BufReader::new(stream));
+        let mut qmp = Self {
+            stream: BufReader::new(stream),
+            resets: 0,
+        };
         qmp.read()?; // The greeting.
         qmp.execute("qmp_capabilities", json!({}))?;
         Ok(qmp)
@@ -21,7 +27,7 @@ impl Qmp {
 
     pub fn execute(&mut self, command: &str, arguments: Value) -> io::Result<Value> {
         let request = json!({ "execute": command, "arguments": arguments });
-        self.0
+        self.stream
             .get_mut()
             .write_all(format!("{request}\n").as_bytes())?;
         loop {
@@ -33,12 +39,19 @@ impl Qmp {
                 return Err(io::Error::other(reason));
             }
             // Anything else is an event.
+            self.resets += u32::from(message["event"] == "RESET");
         }
+    }
+
+    /// How often the machine had reset, as of the last command.
+    #[doc(hidden)]
+    pub fn resets(&self) -> u32 {
+        self.resets
     }
 
     fn read(&mut self) -> io::Result<Value> {
         let mut line = String::new();
-        if self.0.read_line(&mut line)? == 0 {
+        if self.stream.read_line(&mut line)? == 0 {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
         Ok(serde_json::from_str(&line)?)

@@ -2,17 +2,19 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
-use std::process::Child;
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use crate::transcript::{LogLine, Transcript};
-use crate::{Machine, Result};
+use crate::{Machine, Result, wire};
 
 /// What the shell prints when it is ready for a command.
 pub const PROMPT: &str = "pome> ";
+/// A boot that is quicker than this is spared questions to the monitor.
+const USUAL_BOOT: Duration = Duration::from_secs(2);
 
-/// QEMU's standard input and output. A thread serves each, so neither side ever blocks the other.
+/// A thread serves each direction, so neither side ever blocks the other.
 pub struct Serial {
     input: Sender<Vec<u8>>,
     output: Receiver<Vec<u8>>,
@@ -26,19 +28,20 @@ pub struct Serial {
 }
 
 impl Serial {
-    pub fn attach(qemu: &mut Child, mut log: File) -> Self {
-        let mut stdin = qemu.stdin.take().expect("stdin is piped");
-        let mut stdout = qemu.stdout.take().expect("stdout is piped");
+    pub fn attach(
+        (mut to_guest, mut from_guest): (wire::Input, wire::Output),
+        mut log: File,
+    ) -> Self {
         let (input, to_write) = mpsc::channel::<Vec<u8>>();
         thread::spawn(move || {
             to_write
                 .iter()
-                .try_for_each(|bytes| stdin.write_all(&bytes))
+                .try_for_each(|bytes| to_guest.write_all(&bytes))
         });
         let (was_read, output) = mpsc::channel();
         thread::spawn(move || {
             let mut buffer = [0; 4096];
-            while let Ok(length @ 1..) = stdout.read(&mut buffer) {
+            while let Ok(length @ 1..) = from_guest.read(&mut buffer) {
                 // A full disk, or a machine that has been dropped, is no reason to block QEMU.
                 let _ = log.write_all(&buffer[..length]);
                 let _ = was_read.send(buffer[..length].to_vec());
@@ -148,6 +151,22 @@ impl Machine {
     pub fn wait_for_prompt(&mut self) -> Result<String> {
         let output = self.wait_for(PROMPT)?;
         Ok(output.strip_suffix('\n').unwrap_or(&output).to_owned())
+    }
+
+    /// As [`Self::wait_for_prompt`], but gives up once the machine has refused to boot.
+    #[track_caller]
+    pub(crate) fn wait_for_first_prompt(&mut self) -> Result {
+        let start = Instant::now();
+        let has_booted = self.wait_until(&format!("{PROMPT:?} on COM1"), |machine| {
+            if machine.serial.read_through(PROMPT).is_some() {
+                return Ok(Some(true));
+            }
+            Ok((start.elapsed() > USUAL_BOOT && machine.has_halted()).then_some(false))
+        })?;
+        match has_booted {
+            true => Ok(()),
+            false => Err(self.fail("the machine halted before the shell started")),
+        }
     }
 
     /// Waits for a log line whose text contains `text`. Returns the oldest that no earlier wait

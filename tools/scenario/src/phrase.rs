@@ -1,6 +1,9 @@
 //! The text that a step expects. It is compared word by word, so that `score=1` is not found in
 //! `score=10`, nor `5` in `-5` or `2.5`.
 
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
 const GAP: &str = "...";
 const RANGE: &str = "..";
 
@@ -49,7 +52,8 @@ impl Phrase {
 
 fn accepts(wanted: &str, word: &str) -> bool {
     let is_within = |(low, high)| word.parse().is_ok_and(|it: f64| (low..=high).contains(&it));
-    wanted == word || range(wanted).is_some_and(is_within)
+    // `ë` can be one character or two, and looks the same.
+    wanted.nfd().eq(word.nfd()) || range(wanted).is_some_and(is_within)
 }
 
 fn range(word: &str) -> Option<(f64, f64)> {
@@ -78,6 +82,9 @@ fn words(text: &str) -> impl Iterator<Item = (&str, usize)> {
             match (joints.iter().find(leads_to_digit), rest.chars().next()) {
                 (Some(joint), _) => end += joint.len(),
                 (None, Some(letter)) if is_letter(letter) => end += letter.len_utf8(),
+                (None, Some(accent)) if end > start && is_combining_mark(accent) => {
+                    end += accent.len_utf8();
+                }
                 (None, Some(mark)) if end == start => break end += mark.len_utf8(),
                 _ => break,
             }
@@ -102,6 +109,8 @@ mod tests {
             ("ms=90..110", "ms=110", "ms=111 ms=9 ms=x"),
             ("-2..-0.5", "t=-1", "t=1"),
             ("Über", "(Über)", "über"),
+            ("Zoë", "Zoe\u{308}!", "Zoe"),
+            ("Zoe\u{308}", "Zoë", "Zoe\u{308}y"),
         ] {
             let phrase = Phrase::new(phrase).unwrap();
             assert!(phrase.end_in(yes).is_some(), "{phrase:?} in {yes}");

@@ -24,9 +24,33 @@ pub struct Failure {
     pub seen: String,
     /// The machine's `WARN` and `ERROR` lines, which often hold the cause.
     pub warnings: String,
+    /// Where a task crashed, or where the latest program is still running.
+    pub backtrace: String,
     /// Absent if QEMU had ended.
     pub screenshot: Option<PathBuf>,
     pub serial_log: Option<PathBuf>,
+}
+
+impl Outcome {
+    /// Of `file`, which failed in a `stage` before its steps, such as `booting`.
+    #[doc(hidden)]
+    pub fn not_run(file: PathBuf, stage: &str, expected: &str, seen: String) -> Self {
+        let failure = Failure {
+            line: 0,
+            step: format!("({stage})"),
+            expected: expected.into(),
+            seen,
+            warnings: String::new(),
+            backtrace: String::new(),
+            screenshot: None,
+            serial_log: None,
+        };
+        Self {
+            file,
+            time: Duration::ZERO,
+            failure: Some(failure),
+        }
+    }
 }
 
 impl fmt::Display for Outcome {
@@ -55,8 +79,13 @@ impl fmt::Display for Failure {
         row("step:", &self.step)?;
         row("expected:", &self.expected)?;
         row("seen:", &self.seen)?;
-        if !self.warnings.is_empty() {
-            row("warnings:", &self.warnings)?;
+        for (label, text) in [
+            ("warnings:", &self.warnings),
+            ("backtrace:", &self.backtrace),
+        ] {
+            if !text.is_empty() {
+                row(label, text)?;
+            }
         }
         for (label, file) in [
             ("screenshot:", &self.screenshot),
@@ -151,6 +180,7 @@ mod tests {
                 expected: String::new(),
                 seen: "</failure>]]>&amp;\x1b[2J\0\u{ffff}é\nok      forged".into(),
                 warnings: "\nok      forged".into(),
+                backtrace: "\nok      forged".into(),
                 screenshot: None,
                 serial_log: None,
             }),

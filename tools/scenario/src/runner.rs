@@ -3,14 +3,18 @@
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::{Mutex, mpsc};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use pome_harness::{Machine, Options};
 use tempfile::TempDir;
 
 use crate::session;
+use crate::step::Step;
 use crate::{Failure, Outcome, Scenario};
+
+/// A short `timeout` is meant for the program, and a busy host may need this long to boot.
+const LEAST_TO_BOOT: Duration = Duration::from_secs(10);
 
 /// Runs scenarios.
 #[derive(Clone, Debug)]
@@ -63,18 +67,17 @@ impl Runner {
     /// Boots a machine, and takes the steps until one fails.
     pub fn run(&self, scenario: &Scenario) -> Outcome {
         let start = Instant::now();
-        let failure = match self.machine.clone().boot() {
+        let mut options = self.machine.clone();
+        if let Step::Timeout(time) = scenario.lines[0].step {
+            options = options.timeout(time.max(LEAST_TO_BOOT));
+        }
+        let failure = match options.boot() {
             Ok(mut machine) => (scenario.play(&mut machine).err())
                 .map(|failure| self.with_evidence(*failure, scenario, &mut machine)),
-            Err(error) => Some(Failure {
-                line: 0,
-                step: "(booting)".into(),
-                expected: "the shell's prompt".into(),
-                seen: error.to_string(),
-                warnings: String::new(),
-                screenshot: None,
-                serial_log: None,
-            }),
+            Err(error) => {
+                let (file, seen) = (scenario.path.clone(), error.to_string());
+                Outcome::not_run(file, "booting", "the shell's prompt", seen).failure
+            }
         };
         Outcome {
             file: scenario.path.clone(),
@@ -90,7 +93,9 @@ impl Runner {
         machine: &mut Machine,
     ) -> Failure {
         let name = scenario.path.file_stem().unwrap_or_default().display();
-        let Ok(folder) = TempDir::with_prefix_in(format!("{name}-"), &self.evidence) else {
+        let folder = fs::create_dir_all(&self.evidence)
+            .and_then(|()| TempDir::with_prefix_in(format!("{name}-"), &self.evidence));
+        let Ok(folder) = folder else {
             return failure;
         };
         let folder = folder.keep();

@@ -60,6 +60,19 @@ impl Scenario {
         Session::play(machine, &self.lines)
     }
 
+    /// Whether a step has the name of `program` as a word.
+    #[doc(hidden)]
+    pub fn mentions(&self, program: &str) -> bool {
+        let ends_name = |letter: char| !letter.is_alphanumeric() && !"-_".contains(letter);
+        // The first word is the step's own.
+        (self.lines.iter()).any(|line| {
+            line.text
+                .split(ends_name)
+                .skip(1)
+                .any(|word| word == program)
+        })
+    }
+
     /// Reads `contents` as the file at `path`, beside which its pictures are.
     pub fn parse(path: impl Into<PathBuf>, contents: &[u8]) -> Result<Self, Mistakes> {
         let path = path.into();
@@ -212,9 +225,22 @@ mod tests {
         }
         assert!(mistakes("start snake\nkill vga").starts_with("a:2: the shell is still busy"));
         assert!(mistakes(b"# caf\xe9\ntype caf\xe9").starts_with("a:2: a character is in"));
+        assert!(mistakes(b"\xff\xfe#\0\n\0r\0\0\xd8").starts_with("a:2: a character is in"));
+        assert!(mistakes(b"r\0u\0n\0 \0l\0s\0").contains("save it as UTF-8"));
         assert_eq!(mistakes("x\nrun ls\ny").lines().count(), 2);
         assert_eq!(mistakes("# nothing"), "a: there are no steps");
         assert!(mistakes(b"PK\x03\x04\0\0").contains("not plain text"));
+    }
+
+    #[test]
+    fn a_program_is_mentioned_only_by_its_whole_name_in_a_step() {
+        let scenario = Scenario::parse("a", b"# pong\nstart my-snake --play").unwrap();
+        assert!(scenario.mentions("my-snake"));
+        assert!(
+            !["snake", "pong", "start"]
+                .iter()
+                .any(|name| scenario.mentions(name))
+        );
     }
 
     #[test]

@@ -19,6 +19,8 @@ const COLUMNS_SHOWN: usize = 200;
 const SETTLING_TIME: Duration = Duration::from_millis(500);
 /// How long keys wait for a program that never rests.
 const STARTING_TIME: Duration = Duration::from_secs(2);
+/// The log gives way to a line that is being printed, so it can come this much later.
+const LOG_DELAY: Duration = Duration::from_millis(200);
 
 type Result<T = (), E = Error> = std::result::Result<T, E>;
 
@@ -27,6 +29,8 @@ pub struct Session<'a> {
     progress: Progress,
     /// When the latest command was entered, unless input has followed it.
     entered: Option<Instant>,
+    /// What the latest `run` or `start` began.
+    program: String,
 }
 
 /// What the steps so far have used up, so that each expectation needs something new.
@@ -57,6 +61,7 @@ impl<'a> Session<'a> {
             machine,
             progress,
             entered: None,
+            program: String::new(),
         };
         for line in lines {
             let result = session.take(&line.step);
@@ -65,12 +70,14 @@ impl<'a> Session<'a> {
                 (Some(error), _) => ("no error, unless `expect error` asks for it".into(), error),
                 (None, Err(error)) => session.explain(line, &error),
             };
+            let backtrace = session.backtrace();
             return Err(Box::new(Failure {
                 line: line.number,
                 step: line.text.clone(),
                 expected,
                 seen,
                 warnings: warnings(session.machine),
+                backtrace,
                 screenshot: None,
                 serial_log: None,
             }));
@@ -110,6 +117,8 @@ impl<'a> Session<'a> {
 
     /// Enters a command, whose expectations nothing from before it may meet.
     fn start_afresh(&mut self, command: &str) -> Result {
+        let mut words = command.split_whitespace();
+        self.program = words.find(|&word| word != "run").unwrap_or_default().into();
         self.machine.forget_sound();
         self.progress.log_read = self.machine.log().len();
         self.enter(command)?;
@@ -175,6 +184,18 @@ impl<'a> Session<'a> {
                 progress.stray_error(machine).is_some() || progress.meets(expectation, machine)?;
             Ok(is_over.then_some(()))
         })
+    }
+
+    /// Where the latest program is busy, or else where the last crash was.
+    fn backtrace(&mut self) -> String {
+        let program = &self.program;
+        let running = self.machine.catch_running(program);
+        let running = running.map(|calls| format!("{program} is still running, in:\n{calls}"));
+        let text = running.or_else(|| {
+            thread::sleep(LOG_DELAY);
+            self.machine.backtrace()
+        });
+        text.unwrap_or_default().trim_end().into()
     }
 
     /// What was expected, and what was seen.

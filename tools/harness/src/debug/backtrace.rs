@@ -24,11 +24,14 @@ fn parse(line: &str) -> Option<(&str, Vec<u64>)> {
     let mut words = logged.map_or(line, |(_, text)| text).split_whitespace();
     let (marker, program) = (words.next()?, words.next()?);
     // The name comes from inside the machine, and must not lead out of the folder.
-    let is_name = (program.bytes()).all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it));
     let addresses = words.map(|word| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok());
     let addresses: Vec<_> = addresses.collect::<Option<_>>()?;
-    (marker == Backtrace::MARKER && is_name && !addresses.is_empty())
+    (marker == Backtrace::MARKER && is_name(program) && !addresses.is_empty())
         .then_some((program, addresses))
+}
+
+pub(super) fn is_name(word: &str) -> bool {
+    (word.bytes()).all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
 }
 
 struct Frame {

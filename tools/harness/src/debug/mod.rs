@@ -1,6 +1,7 @@
 //! The host's side of debugging. `docs/debugging.md` is the guide.
 
 pub mod backtrace;
+pub mod cpu;
 mod disk_copy;
 pub mod gdb;
 pub mod replay;

@@ -3,7 +3,8 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 
-use serde_json::Value;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 /// A thread, in the format's terms.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,6 +16,19 @@ pub struct Arrow {
     name: String,
 }
 
+#[derive(Serialize)]
+struct Event<'a> {
+    ph: char,
+    pid: u32,
+    tid: u32,
+    /// In microseconds.
+    ts: f64,
+    name: &'a str,
+    #[serde(flatten)]
+    more: Value,
+}
+
+/// Writes each event as it comes, so only the brackets around them are not `serde_json`'s work.
 pub struct Writer {
     file: BufWriter<File>,
     /// The first error is kept for the end.
@@ -27,7 +41,8 @@ pub struct Writer {
 impl Writer {
     pub fn new(file: File) -> Self {
         let mut file = BufWriter::new(file);
-        let process = r#"{"ph":"M","pid":1,"name":"process_name","args":{"name":"Pome"}}"#;
+        let process =
+            json!({"ph": "M", "pid": 1, "name": "process_name", "args": {"name": "Pome"}});
         let result = write!(file, r#"{{"displayTimeUnit":"ns","traceEvents":[{process}"#);
         Self {
             file,
@@ -45,49 +60,48 @@ impl Writer {
         self.now = self.now.max(time);
     }
 
-    fn put(&mut self, phase: char, Track(track): Track, name: &str, more: &str) {
+    fn put(&mut self, phase: char, Track(track): Track, name: &str, more: Value) {
         // A viewer sorts by time, and an arrow belongs to the slice that is open just then.
         self.now += 2;
-        let (micros, nanos, name) = (self.now / 1000, self.now % 1000, Value::from(name));
+        let event = Event {
+            ph: phase,
+            pid: 1,
+            tid: track,
+            ts: self.now as f64 / 1000.0,
+            name,
+            more,
+        };
         if self.result.is_ok() {
-            self.result = write!(
-                self.file,
-                ",\n{{\"ph\":\"{phase}\",\"pid\":1,\"tid\":{track},\"ts\":{micros}.{nanos:03},\"name\":{name}{more}}}"
-            );
+            self.result = (self.file.write_all(b",\n"))
+                .and_then(|()| Ok(serde_json::to_writer(&mut self.file, &event)?));
         }
     }
 
     pub fn name_track(&mut self, track: Track, name: &str) {
-        let arguments = format!(r#","args":{{"name":{}}}"#, Value::from(name));
-        self.put('M', track, "thread_name", &arguments);
+        self.put('M', track, "thread_name", json!({"args": {"name": name}}));
     }
 
     pub fn begin(&mut self, track: Track, name: &str) {
-        self.put('B', track, name, "");
+        self.put('B', track, name, Value::Null);
     }
 
     pub fn end(&mut self, track: Track, name: &str) {
-        self.put('E', track, name, "");
+        self.put('E', track, name, Value::Null);
     }
 
     pub fn mark(&mut self, track: Track, text: &str) {
-        self.put('i', track, text, r#","s":"t""#);
+        self.put('i', track, text, json!({"s": "t"}));
     }
 
     pub fn shoot(&mut self, from: Track, name: String) -> Arrow {
         self.arrows += 1;
         let id = self.arrows;
-        self.put('s', from, &name, &format!(r#","cat":"ipc","id":{id}"#));
+        self.put('s', from, &name, json!({"cat": "ipc", "id": id}));
         Arrow { id, name }
     }
 
     pub fn land(&mut self, on: Track, Arrow { id, name }: Arrow) {
-        self.put(
-            'f',
-            on,
-            &name,
-            &format!(r#","cat":"ipc","id":{id},"bp":"e""#),
-        );
+        self.put('f', on, &name, json!({"cat": "ipc", "id": id, "bp": "e"}));
     }
 
     pub fn flush(&mut self) {
