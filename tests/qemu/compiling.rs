@@ -2,12 +2,22 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use anyhow::Result;
 use pome_build::c::{self, Compiler, Language, Program};
 use tempfile::TempDir;
 
 use crate::c::{LIBRARY, program};
+
+/// Apple's clang has none for the guest, and neither has clang on Windows.
+pub fn has_libstdcxx() -> bool {
+    let has_it = c::compiler(Language::Cxx).unwrap().has_libstdcxx();
+    if !has_it {
+        eprintln!("passed over: what needs libstdc++, which this C++ compiler lacks");
+    }
+    has_it
+}
 
 /// A folder of sources that a test edits.
 struct Project {
@@ -82,7 +92,30 @@ fn only_what_has_changed_is_compiled_again() -> Result<()> {
 }
 
 #[test]
+fn no_object_outlives_a_change_that_sizes_and_dates_hide() -> Result<()> {
+    let main = "#include <stdio.h>\n#include <word.h>\nint main(void) { puts(WORD); }";
+    let project = Project::new(&[("main.c", main)])?;
+    for word in ["word AAA", "word BBB"] {
+        project.write("include/word.h", &format!("#define WORD \"{word}\""))?;
+        let header = project.program.folder.join("include/word.h");
+        let header = fs::File::options().write(true).open(header)?;
+        header.set_modified(SystemTime::UNIX_EPOCH)?;
+        assert!(project.built_has(word)?);
+    }
+    project.write("word.h", "#define WORD \"word CCC\"")?;
+    assert!(project.built_has("word CCC")?);
+    for damaged in ["program.objects/main.c.o", "game"] {
+        fs::write(project.scratch().join(damaged), "")?;
+        assert!(project.built_has("word CCC")?);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_folder_builds_as_students_leave_it() -> Result<()> {
+    if !has_libstdcxx() {
+        return Ok(());
+    }
     let project = Project::new(&[
         (
             "MAIN.C",

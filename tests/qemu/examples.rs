@@ -7,20 +7,26 @@ use std::sync::LazyLock;
 use pome_build::mirror::copy_tree;
 use pome_tests::{Button, Fields, Key, Machine, Options, Picture, Result, machine_with_apps};
 
+use crate::compiling::has_libstdcxx;
 use crate::folders::passes_its_scenarios;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
+fn graphical() -> Vec<&'static str> {
+    let orbits = has_libstdcxx().then_some("examples/orbits");
+    Vec::from_iter(["examples/bricks"].into_iter().chain(orbits))
+}
+
 fn machine() -> Options {
-    static MACHINE: LazyLock<Options> =
-        LazyLock::new(|| machine_with_apps(&["examples/bricks", "examples/orbits"]));
+    static MACHINE: LazyLock<Options> = LazyLock::new(|| machine_with_apps(&graphical()));
     MACHINE.clone()
 }
 
 #[test]
 fn the_examples_pass_their_scenarios() {
-    passes_its_scenarios("examples/bricks", machine());
-    passes_its_scenarios("examples/orbits", machine());
+    for folder in graphical() {
+        passes_its_scenarios(folder, machine());
+    }
 }
 
 #[test]
@@ -144,6 +150,9 @@ fn bricks_plays_new_levels_and_names_their_mistakes() -> Result {
 
 #[test]
 fn a_planet_keeps_to_its_circle() -> Result {
+    if !has_libstdcxx() {
+        return Ok(());
+    }
     let mut pome = machine().boot()?;
     pome.start("orbits")?;
     // Static constructors made both the picture of the sun and its colours.

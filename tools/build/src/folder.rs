@@ -7,6 +7,9 @@ use pome_mkimage::{Addition, KERNEL};
 
 use crate::{Kit, addresses, c, cache, rust};
 
+/// How many C programs keep their object files.
+const C_BUILDS_KEPT: usize = 64;
+
 #[derive(Clone)]
 pub struct Folder {
     /// The program's, which is the folder's.
@@ -97,12 +100,14 @@ impl Folder {
 
     fn compile_c(&self, library: &c::Library, address: u32, kit: &Kit) -> Result<PathBuf> {
         let (name, folder) = (self.name.clone(), self.path.clone());
-        let scratch = format!("c/{name}-{}", cache::key(&folder));
+        let scratch =
+            (kit.target_folder().join("c")).join(format!("{name}-{}", cache::key(&folder)));
+        cache::claim(&scratch, "", C_BUILDS_KEPT)?;
         let program = c::Program {
             name,
             folder,
             address,
         };
-        c::build(&program, library, &kit.target_folder().join(scratch))
+        c::build(&program, library, &scratch)
     }
 }

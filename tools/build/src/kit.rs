@@ -1,13 +1,11 @@
 //! Pome's source, wherever it is: in a checkout, or unpacked from the `pome` command.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use flate2::read::GzDecoder;
+use anyhow::Result;
 use pome_mkimage::System;
 
-use crate::{Workspace, c, cache};
+use crate::{Workspace, c};
 
 /// The folder of a release that holds each ELF file, any `NAME.data/`, and the C library.
 pub const COMPILED: &str = "compiled";
@@ -25,37 +23,15 @@ pub enum Kit {
 }
 
 impl Kit {
-    /// Unpacks a `.tar.gz` of the source into the user's cache, unless the one called `name` is
-    /// there. Returns its folder.
-    pub fn unpack(name: &str, archive: &[u8]) -> Result<PathBuf> {
-        let cache = cache::folder()?;
-        let folder = cache.join(name);
-        let unpack = || {
-            fs::create_dir_all(&cache)?;
-            let draft = tempfile::tempdir_in(&cache)?;
-            let mut archive = tar::Archive::new(GzDecoder::new(archive));
-            // Cargo goes by dates, so a new version's files must be newer than the last one's.
-            archive.set_preserve_mtime(false);
-            archive.unpack(draft.path())?;
-            fs::rename(draft.path(), &folder)
-        };
-        // Another command may win the race to rename, which is as good.
-        if !folder.is_dir()
-            && let Err(error) = unpack()
-            && !folder.is_dir()
-        {
-            let cache = cache.display();
-            return Err(error).context(format!("cannot write to {cache}; set XDG_CACHE_HOME"));
-        }
-        Ok(folder)
-    }
-
-    /// The kit in a folder that [`Self::unpack`] returned.
+    /// The kit in a folder that [`Bundle::unpack`](crate::Bundle::unpack) returned.
     pub fn unpacked(folder: PathBuf) -> Result<Self> {
         if folder.join(COMPILED).is_dir() {
             return Ok(Self::Release(folder));
         }
-        Workspace::containing(&folder).map(Self::Source)
+        // In a target folder that the user shares, cargo would take one version for another.
+        let target = folder.join("target");
+        let workspace = Workspace::containing(&folder)?;
+        Ok(Self::Source(workspace.writing_to(&target, &target)))
     }
 
     /// The root of the source tree.

@@ -3,9 +3,11 @@
 #![forbid(unsafe_code)]
 
 mod addresses;
+mod bundle;
 pub mod c;
 pub mod cache;
 mod folder;
+mod freshness;
 mod guest;
 pub mod iso;
 pub mod kit;
@@ -17,10 +19,11 @@ mod rustup;
 pub mod sysroot;
 mod workspace;
 
+pub use bundle::Bundle;
 pub use folder::Folder;
 pub use kit::Kit;
 pub use plan::{IMAGE_NAME, Plan};
-pub use workspace::{Package, Target, Workspace};
+pub use workspace::Workspace;
 
 /// What everything inside the machine is compiled for.
 pub const TARGET: &str = "x86_64-unknown-none";

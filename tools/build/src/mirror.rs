@@ -8,6 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use toml_edit::{DocumentMut, Item};
 use walkdir::WalkDir;
 
 pub const FOLDER: &str = ".pome";
@@ -16,14 +17,13 @@ const FOLDERS: [&str; 2] = ["libs", "servers/kbd/src/ps2"];
 
 /// Brings the copy up to date, and tells whether the program uses one.
 pub fn refresh(source: &Path, program: &Path) -> Result<bool> {
-    let manifest = fs::read_to_string(program.join("Cargo.toml"))?;
-    let Some((before, _)) = manifest.split_once(&format!("{FOLDER}/libs/")) else {
+    // Cargo explains a manifest that cannot be read.
+    let manifest = fs::read_to_string(program.join("Cargo.toml")).ok();
+    let manifest = manifest.and_then(|text| text.parse::<DocumentMut>().ok());
+    let Some(mirror) = manifest.and_then(|manifest| named_in(manifest.as_item())) else {
         return Ok(false);
     };
-    // A service's client lies in the service's folder, and uses the copy there.
-    let mirror = program
-        .join(if before.ends_with("../") { ".." } else { "" })
-        .join(FOLDER);
+    let mirror = program.join(mirror);
     // The crates inherit their versions and dependencies from the root's manifest.
     let update = || {
         copy_if_different(&source.join("Cargo.toml"), &mirror.join("Cargo.toml"))?;
@@ -31,6 +31,17 @@ pub fn refresh(source: &Path, program: &Path) -> Result<bool> {
     };
     update().with_context(|| format!("cannot copy Pome's crates to {}", mirror.display()))?;
     Ok(true)
+}
+
+/// The copy that a `path` in this part of a manifest leads into. A service's client lies in the
+/// service's folder, and uses the copy there.
+fn named_in(item: &Item) -> Option<PathBuf> {
+    let path = item.get("path").and_then(Item::as_str).unwrap_or_default();
+    match path.split_once(&format!("{FOLDER}/libs/")) {
+        Some((before, _)) if before.ends_with("../") => Some(Path::new("..").join(FOLDER)),
+        Some(_) => Some(FOLDER.into()),
+        None => (item.as_table_like()?.iter()).find_map(|(_, inner)| named_in(inner)),
+    }
 }
 
 /// Makes `to` hold what `from` does. Files that agree keep their dates, so cargo rebuilds nothing.

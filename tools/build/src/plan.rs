@@ -9,6 +9,8 @@ use pome_mkimage::{KERNEL, Swap, System};
 use crate::{Folder, Kit, cache, kit};
 
 pub const IMAGE_NAME: &str = "pome.img";
+/// How many plans keep their ELF files and images.
+const SYSTEMS_KEPT: usize = 8;
 
 /// A checked system, which is yet to be compiled.
 pub struct Plan<'kit> {
@@ -40,6 +42,7 @@ impl<'kit> Plan<'kit> {
             let folder = folders.iter().find(|folder| folder.name == name);
             folder.map_or_else(|| kit.data_folder(name), |it| Some(it.path.join("data")))
         });
+        system.check_data_size()?;
         let paths = Vec::from_iter(folders.iter().map(|folder| &folder.path));
         let key = cache::key((system_file.canonicalize()?, paths, format!("{swaps:?}")));
         Ok(Self {
@@ -112,8 +115,8 @@ impl<'kit> Plan<'kit> {
 
     /// Replaces the file in one step, as another command may be reading it.
     fn gather(&self, name: &str, executable: &Path) -> Result<()> {
+        cache::claim(&self.executables, "", SYSTEMS_KEPT)?;
         let gather = || {
-            fs::create_dir_all(&self.executables)?;
             let scratch = tempfile::tempdir_in(&self.executables)?;
             let draft = scratch.path().join(name);
             fs::hard_link(executable, &draft)

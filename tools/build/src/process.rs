@@ -56,13 +56,9 @@ pub fn probe(command: &mut Command) -> Result<Output> {
     Ok(output.clone())
 }
 
-/// Where the program called `name` is on the path.
+/// Where the program called `name` is on the path. On Windows, `.exe` may be left out.
 pub fn find(name: impl AsRef<OsStr>) -> Option<PathBuf> {
-    let mut file = name.as_ref().to_owned();
-    file.push(env::consts::EXE_SUFFIX);
-    env::split_paths(&env::var_os("PATH")?)
-        .map(|folder| folder.join(&file))
-        .find(|path| path.is_file())
+    which::which(name).ok()
 }
 
 fn cannot_start(command: &Command) -> String {

@@ -3,82 +3,72 @@
 //! Most of such a program is Pome's crates and what those depend on. So all folders keep their
 //! intermediate files in one place, and only the first to need a crate compiles it.
 
-use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
+use cargo_metadata::Package;
 
-use crate::{Kit, TARGET, Workspace, addresses, guest, mirror, process};
-
-const BUILD_DIR: &str = "CARGO_BUILD_BUILD_DIR";
+use crate::freshness::Sources;
+use crate::{Kit, Workspace, addresses, cache, guest, mirror, process};
 
 /// Returns the ELF file of the program `name`, which is in `folder`.
 pub fn build(name: &str, folder: &Path, address: u32, kit: &Kit) -> Result<PathBuf> {
     let has_mirror = mirror::refresh(kit.source(), folder)?;
-    let workspace = Workspace::containing(folder)?;
-    let (package, binary) = binary_in(&workspace, name, folder)?;
-    let mut cargo = guest::cargo("build", kit.source())?;
+    let mut workspace = Workspace::containing(folder)?;
+    if has_mirror {
+        // To cargo, every folder's copy of Pome's crates is the same.
+        let target_folder = workspace.target_folder().to_owned();
+        workspace = workspace.writing_to(&target_folder, &kit.target_folder().join("rust"));
+    }
+    let own_packages = packages_in(&workspace, folder)?;
+    let (package, binary) = binary_in(&own_packages, name)?;
+    let mut cargo = guest::cargo("build", kit.source(), &workspace)?;
     cargo.args([format!("--package={package}"), format!("--bin={binary}")]);
     cargo.envs([addresses::variable(binary, address)]);
-    let _lock = has_mirror
-        .then(|| share_builds(&mut cargo, &workspace, kit))
-        .transpose()?;
-    process::run(cargo.current_dir(folder))?;
-    Ok(workspace.executables().join(binary))
-}
 
-/// Has `cargo` use the shared folder, which is this workspace's until the result is dropped.
-fn share_builds(cargo: &mut Command, workspace: &Workspace, kit: &Kit) -> Result<File> {
-    let shared = kit.target_folder().join("rust");
-    let owners = shared.join("owners");
-    let lock = fs::create_dir_all(&owners).and_then(|()| File::create(shared.join("lock")));
-    let lock = lock.with_context(|| format!("cannot write to {}", shared.display()))?;
-    lock.lock()?;
-
-    // Cargo knows a crate by its path from the workspace's root, and by the dates of its files.
-    // That makes every folder's copy of Pome's crates the same to it. But it also makes two folders
-    // that both hold a `pong` look alike, and the second must not be given the first one's.
-    cargo.env(BUILD_DIR, &shared);
-    let root = workspace.root().as_os_str().as_encoded_bytes();
-    for package in workspace.packages() {
-        let owner = owners.join(&package.name);
-        if fs::read(&owner).is_ok_and(|last| last != root) {
-            let mut clean = process::cargo();
-            clean.args([
-                "clean",
-                "--quiet",
-                "--target",
-                TARGET,
-                "--profile",
-                guest::PROFILE,
-            ]);
-            clean
-                .arg("--config")
-                .arg(guest::configuration(kit.source()));
-            clean
-                .arg(format!("--package={}", package.name))
-                .env(BUILD_DIR, &shared);
-            process::run(clean.current_dir(workspace.root()))?;
+    let records = workspace.build_folder().join("sources");
+    let _lock = cache::lock(&records)?;
+    let watched = match has_mirror {
+        true => workspace.packages().iter().collect(),
+        false => own_packages,
+    };
+    let mut all_sources = Vec::new();
+    for package in watched {
+        let sources = Sources::of(package.manifest_path.with_file_name("").as_ref());
+        let record = records.join(package.name.as_str());
+        if sources.would_fool_cargo(&record) {
+            let mut clean = guest::cargo("clean", kit.source(), &workspace)?;
+            process::run(clean.args(["--quiet", "--package", &package.name]))?;
         }
-        fs::write(owner, root)?;
+        // Now too, in case this process is ended during the build.
+        sources.record(&record)?;
+        all_sources.push((sources, record));
     }
-    Ok(lock)
+    let products = [workspace.executables().join(binary)];
+    let outcome = guest::build(cargo.current_dir(folder), &workspace, &products);
+    for (sources, record) in all_sources {
+        sources.record(&record)?;
+    }
+    let [executable] = products;
+    outcome.map(|()| executable)
 }
 
-/// The package and name of the binary that is called `name`, or else of the only one in `folder`.
-fn binary_in<'a>(
-    workspace: &'a Workspace,
-    name: &str,
-    folder: &Path,
-) -> Result<(&'a str, &'a str)> {
-    let here = folder.canonicalize()?;
-    let mut binaries = Vec::new();
+fn packages_in<'a>(workspace: &'a Workspace, folder: &Path) -> Result<Vec<&'a Package>> {
+    let (folder, mut packages) = (folder.canonicalize()?, Vec::new());
     for package in workspace.packages() {
-        if package.manifest_path.canonicalize()?.starts_with(&here) {
-            let targets = package.targets.iter().filter(|target| target.is("bin"));
-            binaries.extend(targets.map(|target| (package.name.as_str(), target.name.as_str())));
+        if package.manifest_path.canonicalize()?.starts_with(&folder) {
+            packages.push(package);
         }
+    }
+    Ok(packages)
+}
+
+/// The package and name of the binary that is called `name`, or else of the only one.
+fn binary_in<'a>(packages: &[&'a Package], name: &str) -> Result<(&'a str, &'a str)> {
+    let mut binaries = Vec::new();
+    for package in packages {
+        let targets = package.targets.iter().filter(|target| target.is_bin());
+        binaries.extend(targets.map(|target| (package.name.as_str(), target.name.as_str())));
     }
     let named = binaries.iter().find(|(_, binary)| *binary == name);
     match (named, &binaries[..]) {

@@ -1,17 +1,19 @@
 //! Getting `core` and `alloc` for the guest target: from the toolchain, from rustup, or compiled
 //! once from source into the user's cache.
 
-use std::env;
-use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use cargo_metadata::Message;
 
 use crate::process::{self, status};
-use crate::{TARGET, cache, rustup};
+use crate::{TARGET, cache, guest, rustup};
 
-const LIBRARIES: [&str; 3] = ["libcore-", "liballoc-", "libcompiler_builtins-"];
+const LIBRARIES: [&str; 3] = ["core", "alloc", "compiler_builtins"];
+/// How many versions of Rust keep the libraries that were compiled for them.
+const VERSIONS_KEPT: usize = 3;
 /// As rustup's libraries are built. Without the last two, a backtrace would lose its way in them.
 const LIBRARY_FLAGS: [&str; 4] = [
     "-Zforce-unstable-if-unmarked",
@@ -53,7 +55,8 @@ pub(crate) fn ensure() -> Result<Option<PathBuf>> {
     }
 
     // Whoever held the lock before may have done the work, by either route.
-    let _lock = lock(&cache)?;
+    let workshop = cache.join("workshop");
+    let _lock = cache::lock(&workshop)?;
     if !has_target(&toolchain) && !has_target(&sysroot) {
         let refusal = rustup::add_target().err();
         if !has_target(&toolchain) {
@@ -61,9 +64,10 @@ pub(crate) fn ensure() -> Result<Option<PathBuf>> {
                 error.to_string()
             });
             status("Building", format!("{TARGET} from source, once ({reason})"));
-            build(&toolchain, &version, &cache, &sysroot).with_context(|| {
+            build(&toolchain, &version, &workshop.join("draft"), &sysroot).with_context(|| {
                 format!("cannot get the Rust target; run `rustup target add {TARGET}`")
             })?;
+            cache::trim(&cache, "sysroot-", VERSIONS_KEPT);
         }
     }
     Ok((!has_target(&toolchain)).then_some(sysroot))
@@ -107,24 +111,23 @@ fn target_libraries(sysroot: &Path) -> PathBuf {
 }
 
 fn has_target(sysroot: &Path) -> bool {
-    target_libraries(sysroot).is_dir()
+    let entries = fs::read_dir(target_libraries(sysroot))
+        .into_iter()
+        .flatten();
+    let files = Vec::from_iter(entries.flatten().map(|entry| entry.path()));
+    let has_file = |library: &str, extension: &str| {
+        let mut names = files.iter().filter_map(|file| file.file_name()?.to_str());
+        names.any(|name| name.starts_with(&format!("lib{library}-")) && name.ends_with(extension))
+    };
+    let is_empty = |file: &PathBuf| fs::metadata(file).is_ok_and(|file| file.len() == 0);
+    LIBRARIES.iter().all(|library| has_file(library, ".rlib")) && !files.iter().any(is_empty)
 }
 
-fn lock(cache: &Path) -> Result<File> {
-    let file = fs::create_dir_all(cache)
-        .and_then(|()| File::create(cache.join("lock")))
-        .with_context(|| format!("cannot write to {}", cache.display()))?;
-    if let Err(TryLockError::WouldBlock) = file.try_lock() {
-        status("Waiting", format!("for another build to set up {TARGET}"));
-    }
-    file.lock()?;
-    Ok(file)
-}
-
-/// Works in a scratch folder and renames the result, so that a sysroot is whole or absent.
-fn build(toolchain: &Path, version: &Version, cache: &Path, sysroot: &Path) -> Result<()> {
-    let scratch = tempfile::tempdir_in(cache)?;
-    let scratch = scratch.path();
+/// Works in `scratch` and renames the result, so that a sysroot is whole or absent.
+fn build(toolchain: &Path, version: &Version, scratch: &Path, sysroot: &Path) -> Result<()> {
+    // A build that was interrupted has left it.
+    _ = fs::remove_dir_all(scratch);
+    fs::create_dir_all(scratch)?;
     let source = match toolchain.join(SOURCE) {
         installed if installed.is_dir() => installed,
         _ => download_source(version, &scratch.join("source"))?,
@@ -135,41 +138,40 @@ fn build(toolchain: &Path, version: &Version, cache: &Path, sysroot: &Path) -> R
     fs::write(scratch.join("Cargo.toml"), manifest)?;
     fs::write(scratch.join("lib.rs"), "#![no_std]\n")?;
     // Only the standard library is compiled with unstable features, as it always is.
-    process::run(
-        process::cargo()
-            .args(["build", "--release", "--target", TARGET])
+    let mut cargo = process::cargo();
+    guest::aim(cargo.args(["build", "--release"]), &LIBRARY_FLAGS);
+    let messages = process::output(
+        cargo
+            .arg("-Zbuild-std=core,alloc")
+            .arg("-Zbuild-std-features=compiler-builtins-mem")
             .args([
-                "-Zbuild-std=core,alloc",
-                "-Zbuild-std-features=compiler-builtins-mem",
+                "--message-format=json-render-diagnostics",
+                "--manifest-path",
             ])
-            .arg("--manifest-path")
             .arg(scratch.join("Cargo.toml"))
             .env("CARGO_TARGET_DIR", scratch.join("target"))
             .env("CARGO_BUILD_BUILD_DIR", scratch.join("target"))
             .env("RUSTC_BOOTSTRAP", "1")
-            .env("__CARGO_TESTS_ONLY_SRC_ROOT", source)
-            .env("CARGO_ENCODED_RUSTFLAGS", LIBRARY_FLAGS.join("\x1f")),
+            .env("__CARGO_TESTS_ONLY_SRC_ROOT", source),
     )?;
 
     let draft = scratch.join("sysroot");
     let libraries = target_libraries(&draft);
     fs::create_dir_all(&libraries)?;
-    for entry in fs::read_dir(scratch.join("target").join(TARGET).join("release/deps"))? {
-        let entry = entry?;
-        let name = entry.file_name();
-        if LIBRARIES
-            .iter()
-            .any(|prefix| name.to_string_lossy().starts_with(prefix))
+    for message in Message::parse_stream(messages.as_bytes()) {
+        if let Message::CompilerArtifact(artifact) = message?
+            && LIBRARIES.contains(&artifact.target.name.as_str())
         {
-            fs::rename(entry.path(), libraries.join(name))?;
+            for file in artifact.filenames {
+                fs::rename(&file, libraries.join(file.file_name().unwrap_or_default()))?;
+            }
         }
     }
-    let built = fs::read_dir(&libraries)?.count();
-    ensure!(
-        built >= LIBRARIES.len(),
-        "cargo left the libraries in an unexpected place"
-    );
-    Ok(fs::rename(draft, sysroot)?)
+    ensure!(has_target(&draft), "cargo did not make the libraries");
+    // A damaged one may be in the way.
+    _ = fs::remove_dir_all(sysroot);
+    fs::rename(draft, sysroot)?;
+    Ok(fs::remove_dir_all(scratch)?)
 }
 
 fn download_source(version: &Version, prefix: &Path) -> Result<PathBuf> {
@@ -196,4 +198,23 @@ fn download_source(version: &Version, prefix: &Path) -> Result<PathBuf> {
             .arg(package),
     )?;
     Ok(prefix.join(SOURCE))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sysroot_with_a_library_lost_or_emptied_lacks_the_target() -> Result<()> {
+        let sysroot = tempfile::tempdir()?;
+        let file = |name| target_libraries(sysroot.path()).join(format!("lib{name}-12ab.rlib"));
+        for library in LIBRARIES {
+            assert!(!has_target(sysroot.path()));
+            pome_mkimage::save(&file(library), b"code")?;
+        }
+        assert!(has_target(sysroot.path()));
+        fs::write(file("alloc"), "")?;
+        assert!(!has_target(sysroot.path()));
+        Ok(())
+    }
 }

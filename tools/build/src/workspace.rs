@@ -5,51 +5,51 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use cargo_metadata::{MetadataCommand, Package, Target};
 use pome_mkimage::{KERNEL, System};
-use serde::Deserialize;
 
 use crate::{TARGET, addresses, guest, kit, process};
 
 /// A checkout of Pome or of a program, as `cargo metadata` describes it.
-#[derive(Clone, Deserialize)]
+#[derive(Clone)]
 pub struct Workspace {
-    workspace_root: PathBuf,
-    target_directory: PathBuf,
+    root: PathBuf,
+    target_folder: PathBuf,
+    /// For cargo's intermediate files.
+    build_folder: PathBuf,
     packages: Vec<Package>,
-}
-
-#[derive(Clone, Deserialize)]
-pub struct Package {
-    pub name: String,
-    pub manifest_path: PathBuf,
-    pub targets: Vec<Target>,
-}
-
-#[derive(Clone, Deserialize)]
-pub struct Target {
-    pub name: String,
-    pub src_path: PathBuf,
-    kind: Vec<String>,
-}
-
-impl Target {
-    /// `kind` is one of cargo's, such as `bin` or `lib`.
-    pub fn is(&self, kind: &str) -> bool {
-        self.kind == [kind]
-    }
 }
 
 impl Workspace {
     /// The workspace that `folder` is in.
     pub fn containing(folder: &Path) -> Result<Self> {
-        let mut cargo = process::cargo();
-        cargo.args(["metadata", "--no-deps", "--format-version=1"]);
-        let metadata = process::output(cargo.current_dir(folder))?;
-        serde_json::from_str(&metadata).context("cannot read the output of `cargo metadata`")
+        let mut cargo = MetadataCommand::new().no_deps().cargo_command();
+        let metadata = MetadataCommand::parse(process::output(cargo.current_dir(folder))?)
+            .context("cannot read the output of `cargo metadata`")?;
+        let target_folder = PathBuf::from(metadata.target_directory);
+        Ok(Self {
+            root: metadata.workspace_root.into(),
+            build_folder: (metadata.build_directory).map_or(target_folder.clone(), Into::into),
+            target_folder,
+            packages: metadata.packages,
+        })
+    }
+
+    /// The same, with other folders for what is compiled for the guest.
+    pub(crate) fn writing_to(self, target_folder: &Path, build_folder: &Path) -> Self {
+        Self {
+            target_folder: target_folder.into(),
+            build_folder: build_folder.into(),
+            ..self
+        }
+    }
+
+    pub(crate) fn build_folder(&self) -> &Path {
+        &self.build_folder
     }
 
     pub fn root(&self) -> &Path {
-        &self.workspace_root
+        &self.root
     }
 
     pub fn packages(&self) -> &[Package] {
@@ -58,17 +58,17 @@ impl Workspace {
 
     /// The folder that builds write to.
     pub fn target_folder(&self) -> &Path {
-        &self.target_directory
+        &self.target_folder
     }
 
     /// The folder of the ELF files, once they are compiled.
     pub fn executables(&self) -> PathBuf {
-        self.target_directory.join(TARGET).join(guest::PROFILE)
+        self.target_folder.join(TARGET).join(guest::PROFILE)
     }
 
     /// The workspace's own `system.toml`.
     pub fn system_file(&self) -> PathBuf {
-        self.workspace_root.join("system.toml")
+        self.root.join("system.toml")
     }
 
     /// The programs of `system.toml`.
@@ -85,7 +85,7 @@ impl Workspace {
 
     /// What the tests boot: `system.toml`, the drills, and the programs in `tests/programs.toml`.
     pub fn test_system(&self) -> Result<System> {
-        let programs = self.workspace_root.join("tests/programs.toml");
+        let programs = self.root.join("tests/programs.toml");
         let system = self.system_with_drills()?.with_programs(&programs)?;
         Ok(system.with_data(|name| self.data_folder(name)))
     }
@@ -93,25 +93,24 @@ impl Workspace {
     /// Where the data files of the binary called `name` would be.
     pub fn data_folder(&self, name: &str) -> Option<PathBuf> {
         let (package, _) = self.binary(name)?;
-        Some(package.manifest_path.with_file_name("data"))
+        Some(package.manifest_path.with_file_name("data").into())
     }
 
     /// `cargo SUBCOMMAND` for the host.
     pub fn cargo(&self, subcommand: &str) -> Command {
         let mut cargo = process::cargo();
-        cargo.arg(subcommand).current_dir(&self.workspace_root);
+        cargo.arg(subcommand).current_dir(&self.root);
         cargo
     }
 
     /// `cargo SUBCOMMAND` with the guest's target, profile and flags. Sets the target up if need be.
     pub fn guest_cargo(&self, subcommand: &str) -> Result<Command> {
-        let mut cargo = guest::cargo(subcommand, &self.workspace_root)?;
+        let mut cargo = guest::cargo(subcommand, &self.root, self)?;
         let targets = self.packages.iter().flat_map(|package| &package.targets);
-        let binaries = targets.filter(|target| target.is("bin"));
+        let binaries = targets.filter(|target| target.is_bin());
         for (name, address) in addresses::WORKSPACE.assign(binaries.map(|it| it.name.as_str())) {
             cargo.envs([addresses::variable(name, address)]);
         }
-        cargo.current_dir(&self.workspace_root);
         Ok(cargo)
     }
 
@@ -153,13 +152,16 @@ impl Workspace {
         only: Option<&str>,
     ) -> Result<PathBuf> {
         let selection = self.select(system, programs, only)?;
-        process::run(self.guest_cargo("build")?.args(selection))?;
+        let names = only.map_or([programs, &[KERNEL]].concat(), |name| vec![name]);
+        let products = Vec::from_iter(names.iter().map(|name| self.executables().join(name)));
+        let mut cargo = self.guest_cargo("build")?;
+        guest::build(cargo.args(selection), self, &products)?;
         Ok(self.executables())
     }
 
     /// The binary called `name`, and its package.
     pub fn binary(&self, name: &str) -> Option<(&Package, &Target)> {
-        let is_wanted = |target: &&Target| target.name == name && target.is("bin");
+        let is_wanted = |target: &&Target| target.name == name && target.is_bin();
         let mut packages = self.packages.iter();
         packages.find_map(|package| Some((package, package.targets.iter().find(is_wanted)?)))
     }

@@ -31,6 +31,7 @@ pub struct Debugging {
     /// For QEMU.
     pub arguments: Vec<String>,
     pub keyboard: Keyboard,
+    pub has_gdb: bool,
     recording: Option<(PathBuf, Label)>,
     /// What a replay's disk is unpacked to.
     _disk: Option<NamedTempFile>,
@@ -62,6 +63,7 @@ impl DebugOptions {
         let mut debugging = Debugging {
             arguments: Vec::new(),
             keyboard: Keyboard::Qemu,
+            has_gdb: self.gdb,
             recording: None,
             _disk: None,
         };

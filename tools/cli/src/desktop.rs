@@ -1,13 +1,16 @@
 //! Finding a window system and an audio system that QEMU can use on this computer.
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 use std::{env, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use pome_harness::Qmp;
 use pome_harness::qemu::{self, Tethered};
+use pome_harness::wire::Listener;
+use serde_json::json;
 
 use crate::install;
 
@@ -37,7 +40,7 @@ pub fn window() -> Result<&'static str> {
 
 pub fn installed_window() -> Result<&'static str> {
     require_display()?;
-    let best = offered("-display", &WINDOWS).first().copied();
+    let best = listed(&help("-display"), &WINDOWS).first().copied();
     best.context("this QEMU has no GTK or SDL window, which `run` offers to install")
 }
 
@@ -50,25 +53,36 @@ fn require_display() -> Result<()> {
     Ok(())
 }
 
-/// Whether QEMU says, in this line, that the display is out of reach.
-pub fn is_window_failure(line: &str) -> bool {
-    line.contains("gtk initialization failed") || line.contains("Could not initialize SDL")
+/// Whether QEMU says that the display is out of reach.
+pub fn is_window_failure(complaints: &str) -> bool {
+    complaints.contains("gtk initialization failed")
+        || complaints.contains("Could not initialize SDL")
 }
 
 /// The best `-audiodev` that works.
 pub fn audio() -> Result<&'static str> {
-    let mut backends = offered("-audiodev", &AUDIO).into_iter();
+    let mut backends = audio_to_try(&help("-audiodev")).into_iter();
     let best = backends.find(|backend| plays_through(backend).unwrap_or(false));
     best.context("QEMU can open none of this computer's audio systems")
 }
 
-/// Those of `choices` that `qemu OPTION help` lists.
-fn offered(option: &str, choices: &[&'static str]) -> Vec<&'static str> {
+/// Before 7.2, QEMU does not list its backends, not even `none`.
+fn audio_to_try(help: &str) -> Vec<&'static str> {
+    match listed(help, &["none"])[..] {
+        [] => AUDIO.to_vec(),
+        _ => listed(help, &AUDIO),
+    }
+}
+
+/// What `qemu OPTION help` prints.
+fn help(option: &str) -> String {
     let help = Command::new(qemu::program())
         .args([option, "help"])
         .output();
-    let help = help.map(|output| output.stdout).unwrap_or_default();
-    let help = String::from_utf8_lossy(&help);
+    String::from_utf8_lossy(&help.map(|output| output.stdout).unwrap_or_default()).into()
+}
+
+fn listed(help: &str, choices: &[&'static str]) -> Vec<&'static str> {
     let is_listed = |choice: &&str| help.lines().any(|line| line.trim() == *choice);
     choices.iter().copied().filter(is_listed).collect()
 }
@@ -79,14 +93,16 @@ fn plays_through(backend: &str) -> Result<bool> {
     let mut command = Command::new(qemu::program());
     command.args(["-audiodev", &format!("{backend},id=audio")]);
     command.args(["-machine", "pcspk-audiodev=audio", "-nic", "none"]);
-    command.args(["-S", "-display", "none", "-monitor", "stdio"]);
+    let listener = Listener::new()?;
+    command.args(["-S", "-display", "none", "-qmp", &listener.backend()?]);
     command
-        .stdin(Stdio::piped())
+        .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::piped());
     let mut qemu = Tethered::spawn(&mut command)?;
-    let stdin = qemu.child.stdin.as_mut().expect("stdin is piped");
-    stdin.write_all(b"quit\n")?;
+    let stream = listener.accept(&mut qemu)?.context("QEMU has refused it")?;
+    // QEMU may be gone before it answers.
+    _ = Qmp::new(stream, AUDIO_PATIENCE)?.execute("quit", json!({}));
 
     let mut stderr = qemu.child.stderr.take().expect("stderr is piped");
     let (sender, receiver) = mpsc::channel();
@@ -96,4 +112,19 @@ fn plays_through(backend: &str) -> Result<bool> {
     });
     let complaints = receiver.recv_timeout(AUDIO_PATIENCE)??;
     Ok(qemu.wait()?.success() && !complaints.contains("audio:"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_qemu_that_lists_no_audio_backends_has_them_all_tried() {
+        assert_eq!(audio_to_try(""), AUDIO);
+        assert_eq!(
+            audio_to_try("Available audio drivers:\nnone\noss\npa\n"),
+            ["pa", "oss"]
+        );
+        assert!(audio_to_try("Available audio drivers:\r\nnone\r\nwav\r\n").is_empty());
+    }
 }

@@ -1,6 +1,5 @@
 //! The options that choose a machine's hardware, for every command that boots one.
 
-use std::num::NonZero;
 use std::path::Path;
 
 use anyhow::Result;
@@ -8,11 +7,14 @@ use pome_build::Plan;
 use pome_harness::Options;
 use pome_harness::qemu::{self, model_of};
 
+/// The kernel is loaded at 1 MiB. With less than this it could not say how much it needs.
+const LEAST_MIB: i64 = 2;
+
 #[derive(clap::Args, Default, PartialEq)]
 pub struct HardwareOptions {
     /// The RAM [default: 128, or more for a large image]
-    #[arg(long, value_name = "MIB")]
-    memory: Option<NonZero<u32>>,
+    #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u32).range(LEAST_MIB..))]
+    memory: Option<u32>,
     /// Attach more hardware, as for QEMU's -device (repeatable)
     #[arg(long, value_name = "DEVICE")]
     device: Vec<String>,
@@ -23,8 +25,7 @@ pub struct HardwareOptions {
 
 impl HardwareOptions {
     pub fn memory_mib(&self, image: &Path) -> u32 {
-        self.memory
-            .map_or(qemu::memory_mib_for(image), NonZero::get)
+        self.memory.unwrap_or(qemu::memory_mib_for(image))
     }
 
     /// Those of `--device`, and those that the folders and the swapped-in drivers name. One that is

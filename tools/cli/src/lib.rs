@@ -25,7 +25,8 @@ use anyhow::Result;
 use clap::{Command, Subcommand};
 
 use commands::{InCheckout, Installed};
-pub use tool::Bundle;
+pub use pome_build::Bundle;
+use pome_harness::TemporaryFolder;
 use tool::Tool;
 
 const EXAMPLES: &str = "\
@@ -40,13 +41,15 @@ Each command has a --help of its own.";
 
 /// Carries out this process's command line, in the checkout around the current folder.
 pub fn xtask() -> ExitCode {
-    report(parse::<InCheckout>(&Tool::Xtask).execute())
+    let command = parse::<InCheckout>(&Tool::Xtask);
+    carry_out(|| command.execute())
 }
 
 /// Carries out this process's command line, with the source in `bundle`.
 pub fn pome(bundle: Bundle) -> ExitCode {
     let tool = Tool::Installed(bundle);
-    report(parse::<Installed>(&tool).execute(&tool))
+    let command = parse::<Installed>(&tool);
+    carry_out(|| command.execute(&tool))
 }
 
 fn parse<Commands: Subcommand>(tool: &Tool) -> Commands {
@@ -75,8 +78,10 @@ fn with_examples_for(name: &str, command: Command) -> Command {
     }
 }
 
-fn report(outcome: Result<ExitCode>) -> ExitCode {
-    outcome.unwrap_or_else(|error| {
+fn carry_out(command: impl FnOnce() -> Result<ExitCode>) -> ExitCode {
+    // If there can be none, only a command that needs a temporary file fails.
+    let _temporary = TemporaryFolder::for_this_process();
+    command().unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         ExitCode::FAILURE
     })

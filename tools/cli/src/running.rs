@@ -23,6 +23,8 @@ pub struct Running {
     pub folders: Vec<PathBuf>,
     /// The folder of its ELF files.
     pub executables: PathBuf,
+    #[serde(default)]
+    pub has_gdb: bool,
 }
 
 impl Running {
@@ -74,6 +76,7 @@ mod tests {
                 system_file: name.into(),
                 folders: Vec::new(),
                 executables: PathBuf::new(),
+                has_gdb: false,
             };
             machine.announce(target.path())
         };

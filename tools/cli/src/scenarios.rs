@@ -6,15 +6,18 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use pome_build::Folder;
+use pome_build::{Folder, Kit, Plan, cache};
 use pome_mkimage::Addition;
-use pome_scenario::{Runner, Scenario, junit};
+use pome_scenario::{Outcome, Runner, Scenario, junit};
 
 use crate::disk::DiskOptions;
 use crate::hardware::HardwareOptions;
 use crate::image::ImageOptions;
 use crate::install;
 use crate::tool::Tool;
+
+/// How many earlier failures keep their screenshots and logs.
+const FAILURES_KEPT: usize = 50;
 
 /// Run scenario files in headless QEMU
 #[derive(clap::Args)]
@@ -75,28 +78,73 @@ pub fn execute(paths: &[String], options: &ScenarioOptions, tool: &Tool) -> Resu
             .and_then(|()| fs::write(path, junit(outcomes)))
             .with_context(|| format!("cannot write {}", path.display())),
     };
-    // A run that stops early must not leave the last run's results standing.
-    write_junit(&[])?;
+    let not_run = |cause: &str| {
+        let outcome = |path: &String| {
+            Outcome::not_run(path.into(), "building", "a system to test", cause.into())
+        };
+        write_junit(&Vec::from_iter(paths.iter().map(outcome)))
+    };
+    // A run that is ended must leave neither the last run's results nor an empty success.
+    not_run("the run was ended before it had results")?;
+    let outcomes =
+        run(paths, options, tool).inspect_err(|error| _ = not_run(&format!("{error:#}")))?;
+    write_junit(&outcomes)?;
+    let failed = outcomes.iter().filter(|it| it.failure.is_some()).count();
+    Ok(sum_up(outcomes.len(), failed))
+}
+
+fn run(paths: &[String], options: &ScenarioOptions, tool: &Tool) -> Result<Vec<Outcome>> {
     let scenarios = Scenario::load_all(paths)?;
     let kit = tool.kit()?;
     let folders = with_those_beside(paths, options.image.folders()?)?;
     let plan = options.image.plan_with(&kit, folders)?;
+    require_use(&plan, &scenarios)?;
     install::ensure_qemu()?;
     let attached = options
         .disk
         .or_fresh(&plan.system, &options.hardware.qemu_arg)?;
     let machine = attached.add_to(options.hardware.machine(&plan)?);
-    let mut runner = Runner::new(machine, kit.target_folder().join("scenarios"));
+    let mut runner = Runner::new(machine, evidence_folder(&kit));
     if options.disk.disk.is_some() {
         // Only one machine at a time can write to it.
         runner = runner.jobs(NonZero::<usize>::MIN);
     } else if let Some(jobs) = options.jobs {
         runner = runner.jobs(jobs);
     }
-    let outcomes = runner.run_all(&scenarios, |outcome| println!("{outcome}"));
-    write_junit(&outcomes)?;
-    let failed = outcomes.iter().filter(|it| it.failure.is_some()).count();
-    Ok(sum_up(outcomes.len(), failed))
+    Ok(runner.run_all(&scenarios, |outcome| println!("{outcome}")))
+}
+
+/// Scenarios that never start the user's program would pass on Pome's own, and say nothing of it.
+fn require_use(plan: &Plan, scenarios: &[Scenario]) -> Result<()> {
+    let system = &plan.system;
+    let is_used = |name: &&str| {
+        system
+            .roles()
+            .any(|role| system.first_driver(role) == Some(name))
+            || scenarios.iter().any(|scenario| scenario.mentions(name))
+    };
+    let names = plan.folders.iter().map(|folder| folder.name.as_str());
+    let (used, unused): (Vec<_>, Vec<_>) = names.partition(is_used);
+    if !unused.is_empty() {
+        let problem = format!("no scenario runs {}", unused.join(" or "));
+        ensure!(
+            !used.is_empty(),
+            "{problem}; a program has the name of its folder, and a driver needs a swap"
+        );
+        eprintln!("warning: {problem}");
+    }
+    Ok(())
+}
+
+/// Where a failure leaves its screenshot and log.
+pub fn evidence_folder(kit: &Kit) -> PathBuf {
+    let folder = kit.target_folder().join("scenarios");
+    trim_evidence(&folder);
+    folder
+}
+
+pub fn trim_evidence(folder: &Path) {
+    cache::trim(folder, "", FAILURES_KEPT);
 }
 
 /// Prints the last line of a run of checks, and gives its status.

@@ -1,17 +1,10 @@
 //! All that differs between `cargo xtask` and the installed `pome`.
 
+use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use pome_build::{Kit, Workspace};
-
-/// Pome's source, as the `pome` command carries it.
-pub struct Bundle {
-    /// Differs whenever the archive does.
-    pub name: &'static str,
-    /// A `.tar.gz`.
-    pub archive: &'static [u8],
-}
+use pome_build::{Bundle, Kit, Workspace};
 
 pub enum Tool {
     Xtask,
@@ -30,7 +23,17 @@ impl Tool {
     pub fn kit(&self) -> Result<Kit> {
         match self {
             Self::Xtask => checkout().map(Kit::Source),
-            Self::Installed(Bundle { name, archive }) => Kit::unpacked(Kit::unpack(name, archive)?),
+            Self::Installed(bundle) => {
+                let (source, here) = (bundle.unpack()?, env::current_dir().unwrap_or_default());
+                if let Some(file) = Bundle::edited_checkout(&source, &here) {
+                    eprintln!(
+                        "warning: `pome` builds its own copy of Pome, and {} differs from that; \
+                         to build this checkout, use `cargo xtask`",
+                        file.display()
+                    );
+                }
+                Kit::unpacked(source)
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 //! Finding a compiler that makes x86_64 ELF objects.
 
 use std::env;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf, absolute};
 use std::process::{Command, Stdio};
@@ -13,6 +13,33 @@ use crate::process;
 
 /// Clang is told this target where its own is another. Nothing of Linux is used but its ABI.
 const CLANG_TARGET: &str = "--target=x86_64-linux-gnu";
+
+/// With these, gcc, clang and the linkers take headers, libraries and flags that are for the host.
+const HOST_VARIABLES: [&str; 13] = [
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "LIBRARY_PATH",
+    "DEPENDENCIES_OUTPUT",
+    "SUNPRO_DEPENDENCIES",
+    "CCC_OVERRIDE_OPTIONS",
+    "NIX_CFLAGS_COMPILE",
+    "NIX_HARDENING_ENABLE",
+    "NIX_LDFLAGS",
+    "GNUTARGET",
+    "LDEMULATION",
+    "LD_RUN_PATH",
+];
+
+/// Starts a compiler or a linker without [`HOST_VARIABLES`].
+pub(super) fn cross_tool(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    for variable in HOST_VARIABLES {
+        command.env_remove(variable);
+    }
+    command.stdin(Stdio::null());
+    command
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -118,11 +145,7 @@ impl Compiler {
             words = vec![command.into()];
         }
         let name = words.remove(0);
-        let is_path = |path: &PathBuf| path.components().count() > 1 && path.is_file();
-        let program = Some(PathBuf::from(&name))
-            .filter(is_path)
-            .or_else(|| process::find(&name));
-        let Some(program) = program else {
+        let Some(program) = process::find(&name) else {
             bail!(
                 "there is no {language} compiler called {name}: {}",
                 language.advice()
@@ -151,8 +174,8 @@ impl Compiler {
     }
 
     fn command(&self) -> Command {
-        let mut command = Command::new(&self.program);
-        command.args(&self.arguments).stdin(Stdio::null());
+        let mut command = cross_tool(&self.program);
+        command.args(&self.arguments);
         command
     }
 
@@ -161,6 +184,11 @@ impl Compiler {
         let answer = process::probe(self.command().arg(option))?;
         let answer = String::from_utf8_lossy(&answer.stdout);
         Ok(answer.lines().next().unwrap_or_default().into())
+    }
+
+    /// Whether C++ programs get the containers, strings and streams.
+    pub fn has_libstdcxx(&self) -> bool {
+        (self.libstdcxx_headers()).is_ok_and(|folders| !folders.is_empty())
     }
 
     /// The folders of libstdc++'s headers, or none if the compiler does not use that library.
@@ -209,7 +237,7 @@ impl Compiler {
         command.arg("-c").arg(source).arg("-o").arg(&output);
         Step {
             purpose: format!("compile {}", source.display()),
-            tool_version: self.version.clone(),
+            context: self.version.clone(),
             command,
             inputs: Inputs::Depfile(depfile),
             output,

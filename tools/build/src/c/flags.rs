@@ -2,10 +2,9 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::{Compiler, Language};
 
@@ -74,58 +73,4 @@ fn cxx_headers(compiler: &Compiler, runtime: &Path) -> Result<Vec<PathBuf>> {
         "libstdc++"
     };
     Ok([vec![runtime.join(own)], libstdcxx].concat())
-}
-
-/// What a program asks for in its `compile_flags.txt`: one argument to a line, as clangd reads it.
-pub struct OwnFlags(Vec<String>);
-
-impl OwnFlags {
-    pub fn read(folder: &Path) -> Result<Self> {
-        let path = folder.join("compile_flags.txt");
-        match fs::read_to_string(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::parse("")),
-            text => {
-                Ok(Self::parse(&text.with_context(|| {
-                    format!("cannot read {}", path.display())
-                })?))
-            }
-        }
-    }
-
-    fn parse(text: &str) -> Self {
-        // Editors on Windows start a file with a byte order mark.
-        let lines = text
-            .trim_start_matches('\u{feff}')
-            .lines()
-            .map(str::trim)
-            .filter(|line| !line.is_empty());
-        Self(lines.map(Into::into).collect())
-    }
-
-    /// Relative paths in them are from the program's folder.
-    pub fn of(&self, language: Language) -> Vec<OsString> {
-        let applies = |flag: &&str| match flag.strip_prefix("-std=") {
-            Some(standard) => standard.contains("++") == (language == Language::Cxx),
-            // These tell clangd how to read headers. A source's name gives its language.
-            None => !["-xc", "-xc++"].contains(flag),
-        };
-        let flags = self.0.iter().map(String::as_str).filter(applies);
-        flags.map(Into::into).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_standard_goes_to_its_own_language_and_a_line_is_one_argument() {
-        let flags =
-            OwnFlags::parse("\u{feff}-std=c99\r\n\n-xc++\n-std=gnu++20\n -DNAME=\"a b\" \n");
-        assert_eq!(flags.of(Language::C)[..2], ["-std=c99", "-DNAME=\"a b\""]);
-        assert_eq!(
-            flags.of(Language::Cxx)[..2],
-            ["-std=gnu++20", "-DNAME=\"a b\""]
-        );
-    }
 }

@@ -4,23 +4,24 @@ mod advice;
 mod compiler;
 mod flags;
 mod linker;
+mod own_flags;
 mod sources;
 mod step;
 mod symbols;
 
-use std::fs::{self, File};
 use std::num::NonZero;
 use std::path::{Path, PathBuf, absolute};
 use std::sync::Mutex;
-use std::thread;
+use std::{fs, slice, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 pub use compiler::{Compiler, Language, compiler};
+pub use linker::{Linker, linker};
 pub use sources::has_sources;
 
-use crate::Workspace;
-use crate::process::{self, status};
+use crate::process::status;
+use crate::{Workspace, cache, guest};
 use step::Step;
 use symbols::Symbols;
 
@@ -49,14 +50,14 @@ pub struct Program {
 
 /// Builds `libpome.a`, which takes cargo and no C compiler.
 pub fn compile_library(workspace: &Workspace) -> Result<Library> {
-    let mut cargo = workspace.guest_cargo("rustc")?;
-    process::run(cargo.args(["--package", PACKAGE, "--crate-type=staticlib"]))?;
-
     // Cargo names it for its crate, and `pome` is the name of another.
     let folder = workspace.executables();
     let (built, archive) = (folder.join("libpome_c.a"), folder.join("libpome.a"));
-    let modified = |path: &Path| fs::metadata(path)?.modified();
-    if modified(&archive).ok() < Some(modified(&built)?) {
+    let mut cargo = workspace.guest_cargo("rustc")?;
+    cargo.args(["--package", PACKAGE, "--crate-type=staticlib"]);
+    guest::build(&mut cargo, workspace, slice::from_ref(&built))?;
+
+    if cache::digest(&archive).ok() != Some(cache::digest(&built)?) {
         let draft = tempfile::NamedTempFile::new_in(&folder)?.into_temp_path();
         fs::copy(&built, &draft)?;
         draft.persist(&archive)?;
@@ -93,10 +94,11 @@ pub fn build_with(
     for source in &sources {
         sources::check_encoding(&folder.join(source))?;
     }
-    let _lock = lock(&scratch)?;
+    let _lock = cache::lock(&scratch)?;
 
-    let own_flags = flags::OwnFlags::read(&folder)?;
-    let (mut units, mut streams, mut linker) = (Vec::new(), Vec::new(), None);
+    let own_flags = own_flags::OwnFlags::read(&folder)?;
+    let headers = sources::headers(&folder);
+    let (mut units, mut streams, mut compilers) = (Vec::new(), Vec::new(), Vec::new());
     for language in [Language::C, Language::Cxx] {
         let is_wanted = |source: &&PathBuf| Language::of(source) == Some(language);
         if !sources.iter().any(|source| is_wanted(&source)) {
@@ -116,7 +118,10 @@ pub fn build_with(
         ]
         .concat();
         for source in sources.iter().filter(is_wanted) {
-            units.push(unit(&folder, &all_flags, source, "program.objects"));
+            let (source, mut step) = unit(&folder, &all_flags, source, "program.objects");
+            // A new header can hide one that the last build read.
+            step.context += &cache::key(&headers);
+            units.push((source, step));
         }
         if language == Language::Cxx {
             let runtime = support.join("cxx");
@@ -129,9 +134,10 @@ pub fn build_with(
                 list.push(unit(&runtime, &system_flags, &source, "runtime.objects"));
             }
         }
-        linker = linker.or_else(|| linker::find(&compiler));
+        compilers.push(compiler);
     }
 
+    let linker = linker(&compilers)?;
     let (mut symbols, mut objects) = (Symbols::default(), Vec::new());
     let mut announcement = Some(format!("{} ({})", program.name, folder.display()));
     for batch in [&units, &streams] {
@@ -152,18 +158,9 @@ pub fn build_with(
         }
     }
     let executable = scratch.join(&program.name);
-    let linker = linker.context(linker::MISSING)?;
     let (archive, script) = (absolute(&library.archive)?, support.join("program.ld"));
     linker.link(&objects, &archive, &script, program.address, &executable)?;
     Ok(executable)
-}
-
-fn lock(scratch: &Path) -> Result<File> {
-    let file = fs::create_dir_all(scratch)
-        .and_then(|()| File::create(scratch.join("build.lock")))
-        .with_context(|| format!("cannot write to {}", scratch.display()))?;
-    file.lock()?;
-    Ok(file)
 }
 
 /// Starts no more steps once one has failed.

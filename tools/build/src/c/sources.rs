@@ -13,7 +13,7 @@ use super::Language;
 /// Whether `folder` or a subfolder holds C or C++. Hidden files, `data/`, the folders of other
 /// programs, and what CMake or Meson made do not count.
 pub fn has_sources(folder: &Path) -> bool {
-    walk(folder).any(|source| source.is_ok())
+    walk(folder, is_source).any(|source| source.is_ok())
 }
 
 /// The sources, by their paths from `folder`, in a fixed order.
@@ -21,8 +21,24 @@ pub fn find(folder: &Path) -> Result<Vec<PathBuf>> {
     let relative = |source: walkdir::Result<DirEntry>| -> Result<_> {
         Ok(source?.path().strip_prefix(folder)?.to_owned())
     };
-    let sources: Result<_> = walk(folder).map(relative).collect();
+    let sources: Result<_> = walk(folder, is_source).map(relative).collect();
     sources.with_context(|| format!("cannot list the sources in {}", folder.display()))
+}
+
+/// The files that look like headers, in a fixed order.
+pub fn headers(folder: &Path) -> Vec<PathBuf> {
+    let is_header = |path: &Path| {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        ["h", "hh", "hpp", "hxx", "inc"]
+            .iter()
+            .any(|&known| extension == known)
+    };
+    let found = walk(folder, is_header).flatten();
+    found.map(DirEntry::into_path).collect()
+}
+
+fn is_source(path: &Path) -> bool {
+    Language::of(path).is_some()
 }
 
 /// Refuses UTF-16, in which a compiler would find a mistake at every other byte.
@@ -44,13 +60,16 @@ fn is_build_output(folder: &Path) -> bool {
     folder.ends_with("CMakeFiles") || marks.iter().any(|mark| folder.join(mark).exists())
 }
 
-fn walk(folder: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> {
+fn walk(
+    folder: &Path,
+    is_wanted: fn(&Path) -> bool,
+) -> impl Iterator<Item = walkdir::Result<DirEntry>> {
     let is_hidden = |path: &Path| {
         path.file_name()
             .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     };
     let is_data = |entry: &DirEntry| entry.depth() == 1 && entry.file_name() == "data";
-    let is_source = move |path: &Path| Language::of(path).is_some() && !is_hidden(path);
+    let is_wanted = move |path: &Path| is_wanted(path) && !is_hidden(path);
     // A mistake in the description is reported when the system is read.
     let others = Addition::companions(folder).unwrap_or_default();
     let is_other = move |path: &Path| others.iter().any(|(other, _)| other == path);
@@ -61,11 +80,11 @@ fn walk(folder: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> {
             !is_hidden(path) && !is_data(entry) && !is_other(path) && !is_build_output(path)
         })
         .filter(move |entry| match entry {
-            Ok(entry) => entry.file_type().is_file() && is_source(entry.path()),
+            Ok(entry) => entry.file_type().is_file() && is_wanted(entry.path()),
             // Editors leave links that lead nowhere. Only one to a source matters.
             Err(error) => error
                 .path()
-                .is_none_or(|path| !path.is_symlink() || is_source(path)),
+                .is_none_or(|path| !path.is_symlink() || is_wanted(path)),
         })
 }
 

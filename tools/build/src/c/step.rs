@@ -1,6 +1,6 @@
 //! A command that makes one file, and runs again only if it or something that it read has changed.
 //!
-//! A stamp beside the output records the command, and the size and time of each input.
+//! A stamp beside the output records the command, and a hash of each input and of the output.
 
 use std::fs;
 use std::io::{IsTerminal, stderr};
@@ -12,11 +12,13 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 
 use super::advice;
+use crate::cache;
 
 pub struct Step {
     /// What follows "cannot" if it fails.
     pub purpose: String,
-    pub tool_version: String,
+    /// What else the output depends on, such as the tool's version.
+    pub context: String,
     pub command: Command,
     pub inputs: Inputs,
     pub output: PathBuf,
@@ -31,8 +33,7 @@ pub enum Inputs {
 impl Step {
     pub fn is_fresh(&self) -> bool {
         let recorded = fs::read_to_string(self.stamp_file());
-        let matches = |stamp| self.stamp(SystemTime::now()) == Some(stamp);
-        self.output.is_file() && recorded.is_ok_and(matches)
+        recorded.is_ok_and(|stamp| self.stamp(SystemTime::now()) == Some(stamp))
     }
 
     pub fn run(&self) -> Result<()> {
@@ -42,6 +43,12 @@ impl Step {
         let mut command = Command::new(self.command.get_program());
         command.args(self.command.get_args()).stdin(Stdio::null());
         command.current_dir(self.working_folder());
+        for (name, value) in self.command.get_envs() {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
         if matches!(self.inputs, Inputs::Depfile(_)) && stderr().is_terminal() {
             command.arg("-fdiagnostics-color=always");
         }
@@ -81,17 +88,21 @@ impl Step {
         self.output.with_added_extension("stamp")
     }
 
-    /// `None` if an input is gone, or has changed after `read_at`.
+    /// `None` if a file is gone, or an input has changed after `read_at`.
     fn stamp(&self, read_at: SystemTime) -> Option<String> {
         let inputs = match &self.inputs {
             Inputs::Depfile(file) => prerequisites(&fs::read_to_string(file).ok()?),
             Inputs::Known(inputs) => inputs.clone(),
         };
-        let mut stamp = format!("{}\n{:?}\n", self.tool_version, self.command);
+        let output = cache::digest(&self.output).ok()?;
+        let mut stamp = format!("{}\n{:?}\n{output:x}\n", self.context, self.command);
         for input in inputs {
-            let metadata = fs::metadata(self.working_folder().join(&input)).ok()?;
-            let modified = metadata.modified().ok().filter(|&it| it <= read_at)?;
-            stamp += &format!("{input:?} {} {modified:?}\n", metadata.len());
+            let path = self.working_folder().join(&input);
+            let digest = cache::digest(&path).ok()?;
+            if fs::metadata(&path).ok()?.modified().ok()? > read_at {
+                return None;
+            }
+            stamp += &format!("{input:?} {digest:x}\n");
         }
         Some(stamp)
     }

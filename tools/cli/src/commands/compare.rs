@@ -12,6 +12,7 @@ use crate::disk::Attached;
 use crate::hardware::HardwareOptions;
 use crate::image::ImageOptions;
 use crate::install;
+use crate::scenarios::evidence_folder;
 use crate::tool::Tool;
 
 /// Measure two drivers of a role on the same work
@@ -77,7 +78,7 @@ pub fn execute(arguments: Arguments, tool: &Tool) -> Result<ExitCode> {
         let attached = Attached::for_trial(role, &plan.system, &arguments.hardware.qemu_arg)?;
         let machine = attached.add_to(arguments.hardware.machine(plan)?);
         status("Measuring", format!("{driver} ({number} of 2)"));
-        let machine = machine.evidence_in(kit.target_folder().join("scenarios"));
+        let machine = machine.evidence_in(evidence_folder(&kit));
         let figures = compare::measure(machine, role, &driver, &work);
         columns.push((
             driver.clone(),

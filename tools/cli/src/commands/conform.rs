@@ -13,7 +13,7 @@ use crate::disk::Attached;
 use crate::hardware::HardwareOptions;
 use crate::image::ImageOptions;
 use crate::install;
-use crate::scenarios::sum_up;
+use crate::scenarios::{evidence_folder, sum_up};
 use crate::tool::Tool;
 
 /// A driver that works meets each expectation within a second or two.
@@ -50,7 +50,7 @@ pub fn execute(arguments: Arguments, tool: &Tool) -> Result<ExitCode> {
     );
     let scenarios = Scenario::load_all(suite)?;
     install::ensure_qemu()?;
-    let evidence = kit.target_folder().join("scenarios");
+    let evidence = evidence_folder(&kit);
     let attached = Attached::for_trial(&role, &plan.system, &arguments.hardware.qemu_arg)?;
     let mut machine = attached
         .add_to(arguments.hardware.machine(&plan)?)

@@ -3,16 +3,17 @@
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, ensure};
-use pome_build::c::{self, Language};
+use pome_build::c::{self, Compiler, Language};
 use pome_build::{TARGET, process, sysroot};
 use pome_harness::qemu;
+use pome_mkimage::System;
 
 use crate::tool::Tool;
 use crate::{desktop, install};
 
 const OLDEST_RUST: &str = env!("CARGO_PKG_RUST_VERSION");
 
-/// Check QEMU, Rust and its target, the C compilers, the display and sound. It installs nothing
+/// Check QEMU, Rust and its target, the C compilers and linker, the display and sound. It installs nothing
 #[derive(clap::Args)]
 pub struct Arguments {}
 
@@ -32,9 +33,10 @@ pub fn execute(_: Arguments, tool: &Tool) -> Result<ExitCode> {
             can_run = false;
         }
     };
-    let source = tool.kit().map(|kit| kit.source().display().to_string());
+    let source = source(tool);
     let rust_programs = || Loss::Only("Rust programs need it");
-    let compiler = |language| c::compiler(language).map(|it| it.to_string());
+    let (c, cxx) = (c::compiler(Language::C), c::compiler(Language::Cxx));
+    let compilers = Vec::from_iter(c.iter().chain(&cxx).cloned());
 
     // This fails without Rust, unless Pome came compiled.
     show("Pome's source", source, Loss::Everything);
@@ -42,14 +44,37 @@ pub fn execute(_: Arguments, tool: &Tool) -> Result<ExitCode> {
     show("Rust", rust_version(), rust_programs());
     show("target", target(), rust_programs());
     let c_programs = Loss::Only("Only C programs need it");
-    show("C compiler", compiler(Language::C), c_programs);
+    show(
+        "C compiler",
+        c.map(|compiler| compiler.to_string()),
+        c_programs,
+    );
     let cxx_programs = Loss::Only("Only C++ programs need it");
-    show("C++ compiler", compiler(Language::Cxx), cxx_programs);
+    show("C++ compiler", cxx.map(describe_cxx), cxx_programs);
+    let linker = c::linker(&compilers).map(|linker| linker.to_string());
+    show(
+        "linker",
+        linker,
+        Loss::Only("Only C and C++ programs need it"),
+    );
     let window = desktop::installed_window().map(String::from);
     show("display", window, Loss::Only("Pome will run headless"));
     let audio = desktop::audio().map(String::from);
     show("sound", audio, Loss::Only("Pome will be silent"));
     Ok(ExitCode::from(u8::from(!can_run)))
+}
+
+fn source(tool: &Tool) -> Result<String> {
+    let kit = tool.kit()?;
+    System::load(&kit.system_file())?;
+    Ok(kit.source().display().to_string())
+}
+
+fn describe_cxx(compiler: Compiler) -> String {
+    match compiler.has_libstdcxx() {
+        true => compiler.to_string(),
+        false => format!("{compiler}, without libstdc++ and so without containers or streams"),
+    }
 }
 
 fn qemu_version() -> Result<String> {

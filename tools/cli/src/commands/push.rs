@@ -1,5 +1,6 @@
 //! `push`
 
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::process::ExitCode;
@@ -9,6 +10,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use pome_abi::image::MAX_PUSHED_SIZE;
 use pome_build::process::status;
 use pome_build::{Folder, Kit, Plan};
+use pome_harness::debug::gdb;
 use pome_harness::push::Link;
 use pome_mkimage::KERNEL;
 
@@ -36,7 +38,25 @@ pub fn execute(Arguments { program }: Arguments, tool: &Tool) -> Result<ExitCode
         let tool = tool.name();
         format!("no machine is running; start one with `{tool} run` in another terminal")
     })?;
-    let image = build(&program, &machine, &kit)?;
+    let (plan, name) = plan(&program, &machine, &kit)?;
+    let symbols = machine.executables.join(&name);
+    let booted_symbols = fs::read(&symbols);
+    let outcome = plan
+        .image_of(&name)
+        .and_then(|image| send(&image, &program, &machine));
+    // Backtraces and gdb must go by the code that the machine still has.
+    if let (Err(_), Ok(bytes)) = (&outcome, booted_symbols) {
+        pome_mkimage::save(&symbols, &bytes)?;
+    }
+    outcome?;
+    if machine.has_gdb {
+        gdb::add_program(&machine.executables, &name)?;
+        eprintln!("note: gdb's breakpoints are in the old {name} until you enter `reload` there");
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn send(image: &[u8], program: &str, machine: &Running) -> Result<()> {
     let size = image.len() / 1024;
     // The machine would say so too, but only when it had heard all of it.
     ensure!(
@@ -52,16 +72,17 @@ pub fn execute(Arguments { program }: Arguments, tool: &Tool) -> Result<ExitCode
     }
 
     let start = Instant::now();
-    let outcome = Link::open(&machine.com2, TIMEOUT).and_then(|mut link| link.push(&image));
+    let outcome = Link::open(&machine.com2, TIMEOUT).and_then(|mut link| link.push(image));
     let verdict = outcome
         .map_err(explain)?
         .map_err(|reason| anyhow!(reason))?;
     let time = start.elapsed().as_secs_f32();
     status("Pushed", format!("{size} KiB in {time:.2}s: {verdict}"));
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
-fn build(program: &str, machine: &Running, kit: &Kit) -> Result<Vec<u8>> {
+/// The machine's system with `program` in it, and that program's name.
+fn plan<'kit>(program: &str, machine: &Running, kit: &'kit Kit) -> Result<(Plan<'kit>, String)> {
     let plan = |folders| {
         let mut plan = Plan::new(kit, &machine.system_file, folders, &[])?;
         // There the machine's terminal looks for the symbols of a backtrace.
@@ -73,17 +94,17 @@ fn build(program: &str, machine: &Running, kit: &Kit) -> Result<Vec<u8>> {
     let as_booted = plan(folders.collect())?;
     let is_path = program.contains(['.', '/', '\\']) || Path::new(program).is_dir();
     if as_booted.system.locate(program).is_ok() || !is_path {
-        return as_booted.image_of(program);
+        return Ok((as_booted, program.into()));
     }
     let folder = Folder::open(Path::new(program))?;
     let name = folder.name.clone();
     if as_booted.system.locate(&name).is_ok() && folder.is_own_source(kit) {
-        return as_booted.image_of(&name);
+        return Ok((as_booted, name));
     }
     let mut folders = as_booted.folders;
     folders.retain(|other| other.name != name);
     folders.push(folder);
-    plan(folders)?.image_of(&name)
+    Ok((plan(folders)?, name))
 }
 
 fn explain(error: io::Error) -> anyhow::Error {

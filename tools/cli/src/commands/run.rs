@@ -1,21 +1,20 @@
 //! `run`
 
-use std::io::{BufRead, BufReader};
 use std::path::{self, Path, PathBuf};
-use std::process::{ExitCode, Stdio};
+use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use pome_build::Plan;
 use pome_build::process::status;
 use pome_harness::push::Port;
-use pome_harness::qemu::{self, Pc, Tethered};
+use pome_harness::qemu::Pc;
 
-use crate::debugging::{DebugOptions, Debugging};
+use crate::debugging::DebugOptions;
 use crate::disk::{Attached, DiskOptions};
 use crate::hardware::HardwareOptions;
 use crate::image::{self, ImageOptions};
 use crate::running::Running;
-use crate::terminal::Terminal;
+use crate::terminal::{Input, Session};
 use crate::tool::Tool;
 use crate::tracing::Tracing;
 use crate::{desktop, install};
@@ -74,6 +73,7 @@ pub fn execute(arguments: Arguments, tool: &Tool) -> Result<ExitCode> {
         }
         window => window.transpose()?,
     };
+    let input = Input::open();
     // Any other image stays apart, so that different machines can start at the same time.
     let image = match arguments.image.are_default() {
         true => kit.target_folder().join(image::FILE_NAME),
@@ -87,6 +87,10 @@ pub fn execute(arguments: Arguments, tool: &Tool) -> Result<ExitCode> {
             Ok(backend) => pc.audio = backend.to_owned(),
             Err(reason) => status("Silent", format!("because {reason:#}")),
         }
+    }
+
+    if input.runs_before_poweroff(&pc.command_line) {
+        pc.command_line.clear();
     }
 
     let attached = match arguments.debug.is_replay() {
@@ -106,6 +110,7 @@ pub fn execute(arguments: Arguments, tool: &Tool) -> Result<ExitCode> {
         system_file: path::absolute(arguments.image.system_file(&kit))?,
         folders: plan.folders.iter().map(|it| it.path.clone()).collect(),
         executables: plan.executables.clone(),
+        has_gdb: debugging.has_gdb,
     };
     let _note = (!is_repeatable).then(|| {
         debugging.arguments.extend(com2.arguments());
@@ -115,15 +120,35 @@ pub fn execute(arguments: Arguments, tool: &Tool) -> Result<ExitCode> {
             .inspect_err(|error| eprintln!("warning: `push` will not find this machine: {error}"))
     });
 
-    let way_out = debugging.keyboard.way_out();
+    let way_out = input.way_out(debugging.keyboard);
     status("Booting", format!("Pome. To leave, {way_out}"));
-    let boot = |display| boot(&pc, &image, &debugging, &plan, display);
-    if boot(window.unwrap_or("none"))? == Ending::NoWindow {
+    let is_gdb_option = |word: &String| word == "-s" || word == "-gdb";
+    let session = Session {
+        input: &input,
+        keyboard: debugging.keyboard,
+        is_debugged: debugging.has_gdb || pc.arguments.iter().any(is_gdb_option),
+        executables: &plan.executables,
+    };
+    let boot = |display| {
+        let mut command = pc.command(&image)?;
+        command.args(["-name", "Pome", "-display", display]);
+        session.run(command, &debugging.arguments)
+    };
+    let mut ending = boot(window.unwrap_or("none"))?;
+    if !ending.status.success() && desktop::is_window_failure(&ending.complaints) {
         status("Headless", "because QEMU cannot reach the display");
-        boot("none")?;
+        ending = boot("none")?;
     }
+    ensure!(ending.status.success(), "QEMU failed ({})", ending.status);
+    // A recording or a trace of a failure is the one that is wanted.
     debugging.finish(&pc)?;
     tracing.map_or(Ok(()), Tracing::finish)?;
+    if let Some(failure) = ending.failure {
+        bail!(failure);
+    }
+    // QEMU calls this a success.
+    let was_killed = ending.complaints.contains("terminating on signal");
+    ensure!(!was_killed, "QEMU was ended by a signal");
     Ok(ExitCode::SUCCESS)
 }
 
@@ -137,42 +162,6 @@ fn require_app(name: &str, plan: &Plan) -> Result<()> {
         "there is no app `{name}`; to build that folder, add `--app {name}`"
     );
     bail!("there is no app `{name}`; the apps are {}", apps.join(", "))
-}
-
-#[derive(PartialEq)]
-enum Ending {
-    Clean,
-    NoWindow,
-}
-
-fn boot(
-    pc: &Pc,
-    image: &Path,
-    debugging: &Debugging,
-    plan: &Plan,
-    display: &str,
-) -> Result<Ending> {
-    let mut command = pc.command(image)?;
-    command.args(["-name", "Pome", "-display", display]);
-    debugging.keyboard.wire(&mut command);
-    command.args(&debugging.arguments);
-    let mut qemu = Tethered::spawn(command.stderr(Stdio::piped()))
-        .with_context(|| format!("cannot start {}", qemu::program().display()))?;
-    let _terminal = Terminal::attach(&mut qemu, debugging.keyboard, plan.executables.clone());
-
-    let mut lacks_window = false;
-    let complaints = BufReader::new(qemu.child.stderr.take().expect("stderr is piped"));
-    for line in complaints.split(b'\n') {
-        let line = line?;
-        let line = String::from_utf8_lossy(&line);
-        lacks_window |= desktop::is_window_failure(&line);
-        eprintln!("{line}");
-    }
-    match qemu.wait()? {
-        status if status.success() => Ok(Ending::Clean),
-        _ if lacks_window => Ok(Ending::NoWindow),
-        status => bail!("QEMU failed ({status})"),
-    }
 }
 
 /// The words as `init` will split them again: at spaces, but not between double quotes.

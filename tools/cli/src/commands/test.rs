@@ -5,6 +5,7 @@ use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context, Result};
 use pome_build::process::status;
+use pome_harness::qemu;
 
 use crate::tool::{Tool, checkout};
 use crate::{install, scenarios};
@@ -35,11 +36,18 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode> {
     let workspace = checkout()?;
     let filter = arguments.targets.first();
     install::ensure_qemu()?;
+    scenarios::trim_evidence(&workspace.target_folder().join("qemu-tests"));
     // Both halves select the whole workspace, so that they share one build of the dependencies.
     let cargo_test = |selection: &str| {
         let mut cargo = workspace.cargo("test");
         cargo.args(["--workspace", "--no-fail-fast", selection, "--"]);
         cargo.args(filter).args(&arguments.options);
+        // It may be in the cache, where the tests would not look.
+        cargo.envs(
+            qemu::program()
+                .is_absolute()
+                .then(|| (qemu::PROGRAM_VARIABLE, qemu::program())),
+        );
         cargo
     };
 

@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use pome_abi::Role;
 use pome_build::Workspace;
+use toml_edit::{DocumentMut, Item, Table, Value};
 
 use super::changes::Changes;
-use super::model::{APP, APP_ABOUT, copy_of_package, grants, read};
+use super::model::{APP, APP_ABOUT, copy_of_package, described, program_table, read};
 use super::name::{self, identifier};
 
 pub fn app(workspace: &Workspace, name: &str) -> Result<Changes> {
@@ -22,14 +23,15 @@ pub fn app(workspace: &Workspace, name: &str) -> Result<Changes> {
         )?;
     }
     changes.edit("Cargo.toml", |manifest| {
-        let (before, after) = (manifest.split_once("\nmembers = ["))
-            .context("it has no line that starts with `members = [`")?;
-        Ok(format!(
-            "{before}\nmembers = [\n    \"apps/{name}\",{after}"
-        ))
+        let mut manifest: DocumentMut = manifest.parse()?;
+        let members = manifest["workspace"]["members"].as_array_mut();
+        let members = members.context("its workspace has no `members`")?;
+        let member = Value::from(format!("apps/{name}")).decorated("\n    ", "");
+        members.insert_formatted(0, member);
+        Ok(manifest.to_string())
     })?;
     changes.edit("system.toml", |system| {
-        Ok(with_program(system, name, APP_ABOUT, ""))
+        with_program(system, name, described(APP_ABOUT, &Table::new()))
     })?;
     let test = read(&root.join("templates/tests/skeleton_app.rs"))?;
     add_test(
@@ -53,7 +55,11 @@ pub fn driver(workspace: &Workspace, name: &str, role: Role) -> Result<Changes> 
         changes.create(folder.join(file), contents)?;
     }
     changes.edit("system.toml", |system| {
-        Ok(with_program(system, name, &about, &grants(system, model)?))
+        with_program(
+            system,
+            name,
+            described(&about, &program_table(system, model)?),
+        )
     })?;
     let test = read(&root.join("templates/tests/skeleton_driver.rs"))?
         .replace(
@@ -68,9 +74,12 @@ pub fn driver(workspace: &Workspace, name: &str, role: Role) -> Result<Changes> 
     Ok(changes)
 }
 
-fn with_program(system: &str, name: &str, about: &str, rest: &str) -> String {
-    let system = system.trim_end();
-    format!("{system}\n\n[program.{name}]\nabout = \"{about}\"\n{rest}")
+fn with_program(system: &str, name: &str, program: Table) -> Result<String> {
+    let mut system: DocumentMut = system.parse()?;
+    let programs = system.get_mut("program").and_then(Item::as_table_like_mut);
+    let programs = programs.context("it has no programs")?;
+    programs.insert(name, program.into());
+    Ok(system.to_string())
 }
 
 fn add_test(changes: &mut Changes, name: &str, source: String) -> Result<()> {

@@ -1,12 +1,12 @@
 //! Reading the programs that new ones start from.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use pome_build::Workspace;
 use pome_build::mirror::files_under;
+use toml_edit::{DocumentMut, Item, Table, value};
 
 use super::identifier;
 
@@ -21,20 +21,26 @@ pub fn read(path: &Path) -> Result<String> {
     Ok(text?.replace("\r\n", "\n"))
 }
 
-/// The lines of a program's table, but for `about`.
-pub fn grants(system: &str, name: &str) -> Result<String> {
-    let header = format!("[program.{name}]");
-    let mut lines = system.lines().skip_while(|line| !line.starts_with(&header));
-    lines
-        .next()
-        .with_context(|| format!("it has no {header}"))?;
-    let is_wanted =
-        |line: &&str| !(line.is_empty() || line.starts_with('#') || line.starts_with("about"));
-    let table = lines.take_while(|line| !line.starts_with('['));
-    Ok(table
-        .filter(is_wanted)
-        .flat_map(|line| [line, "\n"])
-        .collect())
+pub fn read_toml(path: &Path) -> Result<DocumentMut> {
+    (read(path)?.parse()).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// The `[program.NAME]` of a system file.
+pub fn program_table(system: &str, name: &str) -> Result<Table> {
+    let system: DocumentMut = system.parse()?;
+    let program = system
+        .get("program")
+        .and_then(|programs| programs.get(name));
+    (program.and_then(|program| program.clone().into_table().ok()))
+        .with_context(|| format!("it has no [program.{name}]"))
+}
+
+/// A program's table, with the grants of `model`.
+pub fn described(about: &str, model: &Table) -> Table {
+    let grants = model.iter().filter(|(key, _)| *key != "about");
+    let grants =
+        grants.filter_map(|(key, item)| Some((key, item.clone().into_value().ok()?.into())));
+    Table::from_iter([("about", value(about))].into_iter().chain(grants))
 }
 
 /// The manifest and source of a package called `name` that does what the binary `model` does: that
@@ -47,41 +53,42 @@ pub fn copy_of_package(
 ) -> Result<(String, Files)> {
     let (package, binary) = (workspace.binary(model))
         .with_context(|| format!("no package in the workspace has a binary named {model}"))?;
-    let library = package.targets.iter().find(|target| target.is("lib"));
-    let manifest = read(&package.manifest_path)?;
-    let dependencies = manifest
-        .split_once("[dependencies]\n")
-        .map_or("", |(_, rest)| rest);
+    let library = package.targets.iter().find(|target| target.is_lib());
+    let mut manifest = read_toml(
+        &workspace
+            .root()
+            .join("templates")
+            .join(APP)
+            .join("Cargo.toml"),
+    )?;
+    manifest["package"]["name"] = value(name);
+    manifest["package"]["description"] = value(about);
+    manifest["bin"][0]["name"] = value(name);
     // The model's tests stay behind, and a new program can log whether or not the model does.
-    let dependencies = dependencies.lines().take_while(|line| !line.is_empty());
-    let dependencies = BTreeSet::from_iter(dependencies.chain(["log.workspace = true"]));
+    let original = read_toml(package.manifest_path.as_ref())?;
+    let wanted = original.get("dependencies").and_then(Item::as_table);
+    let dependencies = manifest["dependencies"].as_table_mut();
+    let dependencies = dependencies.context("the template has no dependencies")?;
+    dependencies.retain(|name, _| name == "log");
+    dependencies.extend(wanted.cloned().unwrap_or_default());
+    dependencies.sort_values();
 
-    let (mut main, mut files) = (read(&binary.src_path)?, Vec::new());
-    let mut library_table = String::new();
+    let (mut main, mut files) = (read(binary.src_path.as_ref())?, Vec::new());
     if let Some(library) = library {
         let new_name = identifier(name) + "_device";
         main = main.replace(&format!("{}::", library.name), &format!("{new_name}::"));
-        library_table = format!("[lib]\nname = \"{new_name}\"\n\n");
+        manifest["lib"] = Table::from_iter([("name", new_name)]).into();
         files.push(("src/lib.rs".into(), fs::read(&library.src_path)?));
     }
     files.push(("src/main.rs".into(), main.into()));
 
-    let folder = package.manifest_path.with_file_name("");
+    let folder = PathBuf::from(package.manifest_path.with_file_name(""));
     for file in files_under(&folder.join("src"))? {
         let path = folder.join("src").join(file);
         if package.targets.iter().all(|target| target.src_path != path) {
             files.push((path.strip_prefix(&folder)?.to_owned(), fs::read(&path)?));
         }
     }
-    let manifest = format!(
-        "[package]\nname = \"{name}\"\ndescription = \"{about}\"\n\
-         version.workspace = true\nedition.workspace = true\n\
-         rust-version.workspace = true\nlicense.workspace = true\n\n\
-         {library_table}\
-         [[bin]]\nname = \"{name}\"\npath = \"src/main.rs\"\ntest = false\ndoc = false\n\n\
-         [dependencies]\n{}\n\n[lints]\nworkspace = true\n",
-        Vec::from_iter(dependencies).join("\n")
-    );
     files.sort();
-    Ok((manifest, files))
+    Ok((manifest.to_string(), files))
 }

@@ -7,9 +7,10 @@ use anyhow::{Context, Result, ensure};
 use pome_abi::Role;
 use pome_build::{Workspace, mirror};
 use pome_mkimage::{Addition, System};
+use toml_edit::{Array, DocumentMut, Item, Table, value};
 
 use super::changes::Changes;
-use super::model::{self, APP, APP_ABOUT, read};
+use super::model::{self, APP, APP_ABOUT, read, read_toml};
 use super::{Language, name};
 
 /// The folder of the template, and the name that its files use.
@@ -51,9 +52,9 @@ impl<'a> Project<'a> {
         let (name, folder) = (self.name, self.source.join("templates").join(model));
         let renamed = |file| anyhow::Ok(read(&folder.join(file))?.replace(model, name));
         self.create(new_main, renamed(main)?)?;
-        self.describe(APP_ABOUT, "", renamed("test.scenario")?)?;
+        self.describe(APP_ABOUT, &Table::new(), renamed("test.scenario")?)?;
         match language {
-            Language::Rust => self.finish_rust(&renamed("Cargo.toml")?, ""),
+            Language::Rust => self.finish_rust(&renamed("Cargo.toml")?, None),
             Language::C | Language::Cxx => self.changes.apply(),
         }
     }
@@ -90,7 +91,7 @@ impl<'a> Project<'a> {
             }
         }
 
-        let (workspace, mut manifest) = (read(&self.source.join("Cargo.toml"))?, None);
+        let (workspace, mut manifest) = (read_toml(&self.source.join("Cargo.toml"))?, None);
         for (text, file) in files {
             let (text, path) = (
                 text.replace(SERVICE, name),
@@ -101,17 +102,14 @@ impl<'a> Project<'a> {
             } else if file.ends_with("Cargo.toml") {
                 self.create(
                     path,
-                    without_inheritance(&text, &workspace, "../")?
-                        .trim_end()
-                        .to_owned()
-                        + "\n",
+                    without_inheritance(&text, &workspace, "../")?.to_string(),
                 )?;
             } else {
                 self.create(path, text)?;
             }
         }
         match manifest {
-            Some(manifest) => self.finish_rust(&manifest, &format!("members = [\"{client}\"]\n")),
+            Some(manifest) => self.finish_rust(&manifest, Some(&client)),
             None => self.changes.apply(),
         }
     }
@@ -143,36 +141,39 @@ impl<'a> Project<'a> {
         for (file, contents) in files {
             self.create(file, contents)?;
         }
-        let grants = model::grants(&read(&workspace.system_file())?, model)?;
+        let grants = model::program_table(&read(&workspace.system_file())?, model)?;
         self.describe(&about, &grants, scenario)?;
-        self.finish_rust(&manifest, "")
+        self.finish_rust(&manifest, None)
     }
 
     fn create(&mut self, file: impl Into<PathBuf>, contents: impl Into<Vec<u8>>) -> Result<()> {
         self.changes.create(self.folder.join(file.into()), contents)
     }
 
-    fn describe(&mut self, about: &str, grants: &str, scenario: String) -> Result<()> {
-        let description = format!("format = 1\n\n[program]\nabout = \"{about}\"\n{grants}");
-        self.create(Addition::DESCRIPTION, description)?;
+    fn describe(&mut self, about: &str, grants: &Table, scenario: String) -> Result<()> {
+        let mut description = DocumentMut::new();
+        description["format"] = value(1);
+        description["program"] = model::described(about, grants).into();
+        self.create(Addition::DESCRIPTION, description.to_string())?;
         self.create("test.scenario", scenario)
     }
 
-    /// `members` is a line for the `[workspace]` table, or nothing.
-    fn finish_rust(mut self, manifest: &str, members: &str) -> Result<()> {
+    /// `member` is the folder of another package.
+    fn finish_rust(mut self, manifest: &str, member: Option<&str>) -> Result<()> {
         name::check_crate(self.name, self.source, |_| true)?;
-        let workspace = read(&self.source.join("Cargo.toml"))?;
-        let (manifest, mirror) = (
+        let workspace = read_toml(&self.source.join("Cargo.toml"))?;
+        let (mut manifest, mirror) = (
             without_inheritance(manifest, &workspace, "")?,
             mirror::FOLDER,
         );
-        self.create(
-            "Cargo.toml",
-            format!(
-                "{manifest}# Each build brings the copy of Pome's crates in {mirror} up to date.\n\
-             [workspace]\n{members}exclude = [\"{mirror}\"]\n"
-            ),
-        )?;
+        let lists = [("members", member), ("exclude", Some(mirror))].into_iter();
+        let lists = lists.filter_map(|(key, folder)| Some((key, Array::from_iter([folder?]))));
+        let mut own_workspace = Table::from_iter(lists);
+        own_workspace.decor_mut().set_prefix(format!(
+            "\n# Each build brings the copy of Pome's crates in {mirror} up to date.\n"
+        ));
+        manifest["workspace"] = own_workspace.into();
+        self.create("Cargo.toml", manifest.to_string())?;
         // Its dependencies start at the versions that Pome is tested with.
         self.create("Cargo.lock", fs::read(self.source.join("Cargo.lock"))?)?;
         self.create(".gitignore", format!("/target\n/{}\n", mirror::FOLDER))?;
@@ -184,23 +185,31 @@ impl<'a> Project<'a> {
 
 /// A member's `manifest`, with what it took from that of the `workspace` written out. `up` leads
 /// from its folder to the one that has the copy of Pome's crates.
-fn without_inheritance(manifest: &str, workspace: &str, up: &str) -> Result<String> {
-    let (manifest, _lints) = manifest.split_once("[lints]").unwrap_or((manifest, ""));
-    let (mirror, mut text) = (mirror::FOLDER, String::new());
-    for line in manifest.lines() {
-        match line.strip_suffix(".workspace = true") {
-            // These are for the author to choose.
-            Some("license") => continue,
-            Some("version") => text += "version = \"0.1.0\"",
-            Some(key) => {
-                let start = format!("{key} = ");
-                let value = workspace.lines().find(|line| line.starts_with(&start));
-                let value = value.with_context(|| format!("Pome's Cargo.toml lacks {key}"))?;
-                text += &value.replace("path = \"", &format!("path = \"{up}{mirror}/"));
+fn without_inheritance(manifest: &str, workspace: &DocumentMut, up: &str) -> Result<DocumentMut> {
+    let mut manifest: DocumentMut = manifest.parse()?;
+    manifest.remove("lints");
+    for section in ["package", "dependencies"] {
+        let Some(table) = manifest.get_mut(section).and_then(Item::as_table_mut) else {
+            continue;
+        };
+        // That is for the author to choose.
+        table.remove("license");
+        for (mut key, item) in table.iter_mut() {
+            if item.get("workspace").is_none() {
+                continue;
             }
-            None => text += line,
+            let name = key.get();
+            let inherited = workspace["workspace"][section].get(name);
+            *item = match (section, name) {
+                ("package", "version") => value("0.1.0"),
+                _ => (inherited.cloned())
+                    .with_context(|| format!("Pome's Cargo.toml lacks {name}"))?,
+            };
+            if let Some(path) = item.get("path").and_then(Item::as_str) {
+                item["path"] = value(format!("{up}{}/{path}", mirror::FOLDER));
+            }
+            key.fmt();
         }
-        text.push('\n');
     }
-    Ok(text)
+    Ok(manifest)
 }

@@ -24,10 +24,17 @@ fn the_doctor_names_what_is_missing_and_fails_only_if_nothing_can_run() {
         "target: ",
         "C compiler: ",
         "missing  C++ compiler: POME_CXX is set to `no-such-compiler`",
+        "ok       linker: ",
         "missing  display: there is no display",
         "sound: ",
     ];
     user.does("doctor", &findings);
+    let cache = fs::read_dir(user.home().join("cache/pome")).unwrap();
+    let mut systems = cache.map(|entry| entry.unwrap().path().join("system.toml"));
+    let system = systems.find(|file| file.exists()).unwrap();
+    fs::remove_file(&system).unwrap();
+    user.does("doctor", &["Restoring the cache", "ok       Pome's source"]);
+    assert!(system.exists());
     user.variables.push(("POME_QEMU", "no-such-qemu".into()));
     user.cannot("doctor", &["FAILED   QEMU: POME_QEMU names no-such-qemu"]);
 }

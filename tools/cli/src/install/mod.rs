@@ -1,5 +1,7 @@
 //! Installing QEMU with the system's package manager.
 
+mod apt;
+
 use std::env;
 use std::io::{self, IsTerminal};
 use std::process::Command;
@@ -22,9 +24,9 @@ struct PackageManager {
 
 const PACKAGE_MANAGERS: [PackageManager; 7] = [
     PackageManager {
-        program: "apt-get",
+        program: apt::PROGRAM,
         refresh: Some("update"),
-        install: "install --yes --no-install-recommends",
+        install: "install --yes --no-install-recommends --no-remove",
         needs_root: true,
         emulator: "qemu-system-x86",
         window: "qemu-system-gui",
@@ -112,8 +114,12 @@ pub fn find_qemu() -> Result<()> {
 }
 
 fn has_qemu() -> bool {
-    let program = qemu::program();
-    program.is_file() || process::find(&program).is_some()
+    if process::find(qemu::program()).is_none()
+        && let Some(launcher) = apt::unpacked_qemu()
+    {
+        qemu::set_default_program(launcher);
+    }
+    process::find(qemu::program()).is_some()
 }
 
 /// Installs what QEMU needs for a window and sound.
@@ -157,6 +163,18 @@ fn install(packages: fn(&PackageManager) -> &str) -> Result<()> {
     if let Some(Err(error)) = refresh.as_deref().map(run) {
         eprintln!("warning: {error:#}");
     }
+    if manager.program == apt::PROGRAM {
+        let plan = apt::Plan::of(packages(manager)).with_context(|| advice.clone())?;
+        if !plan.removes.is_empty() {
+            let reason = format!(
+                "to install it, apt would remove {}",
+                plan.removes.join(", ")
+            );
+            ensure!(packages(manager) == manager.emulator, reason);
+            status("Unpacking", format!("QEMU in Pome's cache, as {reason}"));
+            return plan.unpack_qemu().context(reason);
+        }
+    }
     run(&install).context(advice)
 }
 
@@ -168,7 +186,10 @@ fn run(line: &str) -> Result<()> {
 }
 
 fn is_root() -> bool {
-    cfg!(unix) && process::output(Command::new("id").arg("-u")).is_ok_and(|id| id.trim() == "0")
+    #[cfg(unix)]
+    return rustix::process::geteuid().is_root();
+    #[cfg(not(unix))]
+    false
 }
 
 fn user_agrees(script: &str) -> Result<bool> {

@@ -1,0 +1,13 @@
+//! `cargo xtask`, from outside.
+
+#[cfg(unix)]
+mod disks;
+mod repository;
+#[cfg(unix)]
+mod running;
+#[cfg(target_os = "linux")]
+mod terminal;
+#[cfg(unix)]
+mod testing;
+#[cfg(unix)]
+mod user;
