@@ -107,13 +107,12 @@ impl Kernel {
 
     /// Takes a task out of whatever it is waiting for.
     fn stop(&mut self, place: Place) {
+        use TaskState::{AwaitingReply, Calling, Ready, Retrying};
         let callee = &mut self.endpoints[self.tasks[place].callee.index()];
         match (self.tasks[place].state, callee.server) {
-            (TaskState::Ready, _) => self.scheduler.remove(&mut self.tasks, place),
-            (TaskState::Calling | TaskState::Retrying, _) => {
-                callee.callers.remove(&mut self.tasks, place)
-            }
-            (TaskState::AwaitingReply, Some(server)) => self.tasks[server].caller = None,
+            (Ready, _) => self.scheduler.remove(&mut self.tasks, place),
+            (Calling | Retrying, _) => callee.callers.remove(&mut self.tasks, place),
+            (AwaitingReply, Some(server)) => self.tasks[server].caller = None,
             _ => {}
         }
         self.tasks[place].state = TaskState::Stopped;

@@ -14,7 +14,7 @@ use x86_64::registers::model_specific::{SFMask, Star};
 use x86_64::registers::rflags::RFlags;
 use x86_64::structures::DescriptorTablePointer;
 use x86_64::structures::gdt::{DescriptorFlags, SegmentSelector};
-use x86_64::structures::idt::{Entry, ExceptionVector};
+use x86_64::structures::idt::{Entry, ExceptionVector as Vector};
 use x86_64::structures::tss::TaskStateSegment;
 use x86_64::{PrivilegeLevel, VirtAddr};
 
@@ -52,12 +52,14 @@ pub static mut GDT: [u64; 7] = [
 static IDT: Once<[Entry<()>; entry::VECTORS]> = Once::new();
 
 /// For exceptions that can strike while `rsp` holds anything at all.
-static mut EMERGENCY_STACK: [u128; 64] = [0; 64];
+static mut EMERGENCY_STACKS: [[u128; 64]; 2] = [[0; _]; _];
 
 pub fn set_up() {
     let mut tss = TaskStateSegment::new();
     tss.iomap_base = PAGE_SIZE as u16;
-    tss.interrupt_stack_table[0] = VirtAddr::from_ptr((&raw const EMERGENCY_STACK).wrapping_add(1));
+    let stacks = (&raw const EMERGENCY_STACKS).cast::<[u128; 64]>();
+    tss.interrupt_stack_table[0] = VirtAddr::from_ptr(stacks.wrapping_add(1));
+    tss.interrupt_stack_table[1] = VirtAddr::from_ptr(stacks.wrapping_add(2));
 
     // SAFETY: the tables are static, and the selectors are the GDT's. The TSS is mapped where its
     // descriptor says, and nothing else refers to it yet. Each gate leads to its stub.
@@ -97,15 +99,17 @@ fn pointer_to<Table>(table: *const Table) -> DescriptorTablePointer {
 
 /// No gate is open to ring 3, so `int` is a protection fault.
 fn gate(vector: usize) -> Entry<()> {
-    use ExceptionVector::{Double, NonMaskableInterrupt};
     let mut gate = Entry::missing();
-    // SAFETY: the stub is made for this vector. The two can share a stack, because an NMI leaves
-    // it at once and a double fault never returns.
+    // SAFETY: the stub is made for this vector. Two can share a stack, because an NMI leaves it at
+    // once and a double fault never returns.
     unsafe {
         let options = gate.set_handler_addr(VirtAddr::from_ptr(&entry::INTERRUPT_STUBS[vector]));
-        if vector == NonMaskableInterrupt as usize || vector == Double as usize {
-            options.set_stack_index(0);
-        }
+        match Vector::try_from(vector as u8) {
+            Ok(Vector::NonMaskableInterrupt | Vector::Double) => options.set_stack_index(0),
+            // On Bochs, loading ss puts off a single step's trap until `syscall` is in the kernel.
+            Ok(Vector::Debug) => options.set_stack_index(1),
+            _ => options,
+        };
     }
     gate
 }

@@ -4,7 +4,7 @@
 use pome_abi::backtrace::Backtrace;
 use pome_abi::layout::USER_END;
 use pome_abi::{Fault, Irq, TaskId};
-use pome_kernel::{Place, Registers, Task};
+use pome_kernel::{Place, Registers};
 use x86_64::VirtAddr;
 use x86_64::registers::control::Cr2;
 use x86_64::structures::idt::ExceptionVector;
@@ -21,11 +21,6 @@ pub const VECTORS: usize = 64;
 unsafe extern "C" {
     pub safe static INTERRUPT_STUBS: [[u8; 16]; VECTORS];
     fn leave_kernel();
-}
-
-fn end_of_registers(task: &Task) -> VirtAddr {
-    // SAFETY: the address of one of the kernel's variables is canonical.
-    unsafe { VirtAddr::new_unsafe((&raw const task.registers).wrapping_add(1) as u64) }
 }
 
 pub fn leave_boot(machine: &mut Machine) -> ! {
@@ -54,12 +49,14 @@ pub extern "C" fn on_interrupt(saved: *const Registers) -> *const Registers {
     let vector = unsafe { (*saved).vector as u8 };
     // SAFETY: this is an entry to the kernel, from a task or the idle loop.
     let machine = unsafe { super::machine() };
-    if vector == ExceptionVector::NonMaskableInterrupt as u8 {
-        // SAFETY: an NMI has a stack of its own, so the task was saved there and not in its place.
+    let is_nmi = vector == ExceptionVector::NonMaskableInterrupt as u8;
+    if is_nmi || vector == ExceptionVector::Debug as u8 {
+        // SAFETY: these have stacks of their own, so the task was saved there and not in its place.
         machine.kernel.current().registers = unsafe { *saved };
-    } else if vector < FIRST_IRQ_VECTOR {
+    }
+    if vector < FIRST_IRQ_VECTOR && !is_nmi {
         machine.exception(vector);
-    } else if let Some(irq) = Irq::new((vector - FIRST_IRQ_VECTOR).into()) {
+    } else if let Some(irq) = Irq::new(vector.wrapping_sub(FIRST_IRQ_VECTOR).into()) {
         machine.kernel.interrupt(irq);
     } else if vector == TIMER_VECTOR {
         machine.timer_expired();
@@ -87,13 +84,12 @@ fn describe(registers: &Registers) -> Fault {
 impl Machine {
     #[inline(never)]
     fn exception(&mut self, vector: u8) {
-        let place = self.kernel.scheduler.current;
         let task = self.kernel.current();
         let trapped_at = task.registers.rip;
         task.registers = resume::registers_of(task);
         if vector == ExceptionVector::DeviceNotAvailable as u8 {
             task.uses_sse = true;
-            return self.sse.load(place);
+            return self.sse.load(self.kernel.scheduler.current);
         }
         // A trap in the resume stub follows none of the task's own instructions.
         let burnt = u64::from(trapped_at == task.registers.rip);
@@ -131,8 +127,10 @@ impl Machine {
         let next = self.kernel.scheduler.current;
         let task = &self.kernel.tasks[next];
         if next != previous {
-            // SAFETY: the CPU reads this only on an interrupt, and they are off.
-            unsafe { cpu::TSS.0.privilege_stack_table[0] = end_of_registers(task) };
+            let end = (&raw const task.registers).wrapping_add(1) as u64;
+            // SAFETY: the CPU reads this only on an interrupt, and they are off. The address of
+            // one of the kernel's variables is canonical.
+            unsafe { cpu::TSS.0.privilege_stack_table[0] = VirtAddr::new_unsafe(end) };
             if task.uses_sse || self.kernel.tasks[previous].uses_sse {
                 self.sse.switch(&self.kernel.tasks, previous, next);
             }

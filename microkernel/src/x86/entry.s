@@ -52,10 +52,12 @@ exception_entry:
     jnz interrupt_entry
     test byte ptr [rsp + 24], 3         # the ring, in cs
     jnz interrupt_entry
+    cmp byte ptr [rsp], 0
+    je kernel_exception
     cmp byte ptr [rsp], 2
-    jne kernel_exception
-    add rsp, 16
-    iretq                               # nothing in Pome has a use for an NMI
+    ja kernel_exception
+    add rsp, 16                         # a task's late debug trap (1) or an NMI (2): of no use
+    iretq
 
 # The kernel's own exception leaves its frames for the backtrace, and works at the stack's far end.
 kernel_exception:

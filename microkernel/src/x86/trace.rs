@@ -28,11 +28,9 @@ unsafe extern "C" {
 /// Points `syscall` at the fast path, unless tracing or single-stepping needs to see every call.
 pub fn route_system_calls(is_stepping: bool) {
     // SAFETY: only the kernel writes it, and there is one CPU.
-    let entry = match is_stepping || unsafe { IS_TRACING } {
-        true => slow_syscall_entry as *const (),
-        false => syscall_entry as *const (),
-    };
-    LStar::write(VirtAddr::from_ptr(entry));
+    let is_slow = is_stepping || unsafe { IS_TRACING };
+    let entry = [syscall_entry, slow_syscall_entry][usize::from(is_slow)];
+    LStar::write(VirtAddr::from_ptr(entry as *const ()));
 }
 
 impl Machine {
@@ -142,8 +140,7 @@ extern "C" fn on_syscall() -> Exit {
     let moment = observe(Moment::now);
     let exit = entry::on_syscall();
     observe(|machine| {
-        let has_succeeded = machine.kernel.tasks[moment.place].registers.rax == 0;
-        if has_succeeded {
+        if machine.kernel.tasks[moment.place].registers.rax == 0 {
             moment.record_syscall(machine);
         }
         moment.record_switch(machine);
@@ -153,7 +150,8 @@ extern "C" fn on_syscall() -> Exit {
 
 extern "C" fn on_interrupt(saved: *const Registers) -> Exit {
     let moment = observe(Moment::now);
-    let vector = moment.task.registers.vector;
+    // SAFETY: the entry stub has just filled it, and no reference to it exists.
+    let vector = unsafe { (*saved).vector };
     let has_alarm = |machine: &Machine, place| machine.kernel.tasks[place].alarm != Instant::NEVER;
     let sleepers: heapless::Vec<Place, { TaskId::PLACES }> = observe(|machine| {
         let candidates = Place::all().take_while(|_| vector == TIMER_VECTOR.into());
