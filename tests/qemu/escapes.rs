@@ -127,18 +127,18 @@ fn the_resume_stub_is_private_and_bears_interrupts() -> Result<()> {
 #[test]
 fn an_nmi_leaves_a_running_task_as_it_was() -> Result<()> {
     let mut pome = machine().cpu(PLAIN_CPU).boot()?;
-    pome.start("rogue escape spin")?;
-    pome.wait_for_log("rogue: spinning")?;
+    pome.start("rogue escape count")?;
+    pome.wait_for_log("rogue: counting")?;
     for _ in 0..3 {
         pome.wait_until("the task to be running", |pome| {
             pome.monitor("stop")?;
             let registers = pome.monitor("info registers")?;
-            let is_spinning = registers.contains("CPL=3") && registers.contains("RBX=c1");
-            if is_spinning {
+            let is_counting = registers.contains("CPL=3") && registers.contains("R12=c1");
+            if is_counting {
                 pome.monitor("nmi")?;
             }
             pome.monitor("cont")?;
-            Ok(is_spinning.then_some(()))
+            Ok(is_counting.then_some(()))
         })?;
     }
     pome.send("\x03")?;

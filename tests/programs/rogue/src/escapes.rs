@@ -33,12 +33,7 @@ pub fn attempt(attempt: &str) {
             }
             "read-stub" => find_no_other_task_in_the_stub(),
             "interrupt-stub" => interrupt_the_stub(),
-            "spin" => {
-                log::info!("rogue: spinning");
-                loop {
-                    Cpu::marked(MARKS[0], SELECTORS[0]).spin_unchanged(10_000_000);
-                }
-            }
+            "count" => count(),
             _ => panic!("there is no escape '{name}'"),
         }
     }
@@ -53,6 +48,21 @@ unsafe fn enter_virtual_8086(segment: u32) {
     unsafe {
         FRAME = [0, segment, VM_AND_IOPL_3, 0, 0, 0, 0, 0, 0];
         asm!("mov rsp, {}", "iretd", in(reg) &raw const FRAME, options(noreturn));
+    }
+}
+
+/// Counts in rcx, r11 and memory at once, and dies if they ever differ. r12 has its mark.
+fn count() -> ! {
+    log::info!("rogue: counting");
+    // SAFETY: it writes only the word that it is given, and never returns.
+    unsafe {
+        asm!(
+            "2: inc rcx", "inc r11", "inc qword ptr [rdi]",
+            "cmp rcx, r11", "jne 3f", "cmp rcx, [rdi]", "je 2b",
+            "3: ud2",
+            in("rdi") &mut 0_u64, in("rcx") 0_u64, in("r11") 0_u64, in("r12") MARKS[0] << 56,
+            options(noreturn),
+        )
     }
 }
 
