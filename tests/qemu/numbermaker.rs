@@ -1,5 +1,6 @@
 //! Numbermaker, played with real pointer and key events.
 
+use pome_cli::disk;
 use pome_tests::{Button, Key, Machine, Picture, Result, VideoMode, boot, machine};
 
 type Pixel = (u16, u16);
@@ -144,11 +145,60 @@ fn the_keyboard_goes_from_the_menu_through_level_1_and_quits_in_level_2() -> Res
 }
 
 #[test]
+fn a_record_and_a_factory_outlast_a_power_off() -> anyhow::Result<()> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("disk.img");
+    disk::create(&path, 16)?;
+    let options = machine().memory_mib(32).disk(&path);
+    // A new factory has the hub in the middle, and a producer of 1 to its left.
+    let (producer, hub) = ((40, 82), (140, 82));
+    let has_pipe = |picture: &Picture| picture.pixel(70, 78)[2] > 140;
+
+    let mut pome = options.clone().boot()?;
+    let [from, to] = start(&mut pome, 1, ["producer out", "consumer in"])?;
+    pome.press(Key::F)?;
+    drag(&mut pome, from, to)?;
+    expect_end(&mut pome, "solved", 1)?;
+
+    pome.run("numbermaker --factory --play &")?;
+    assert_eq!(
+        pome.wait_for_log("numbermaker: start mode=factory")?
+            .fields()
+            .number("size"),
+        0
+    );
+    pome.wait_for_mode(VideoMode::Graphics)?;
+    pome.press(Key::F)?;
+    drag(&mut pome, producer, hub)?;
+    pome.wait_for_log("numbermaker: order done=1")?;
+    // The game saves before its next frame, and is still running when the power goes.
+    pome.press(Key::Escape)?;
+    pome.wait_for_picture("the menu", |picture| !has_pipe(picture))?;
+    pome.start("poweroff")?;
+    assert!(pome.wait_for_exit()?.success());
+
+    let mut pome = options.boot()?;
+    pome.run("numbermaker --factory --play &")?;
+    assert_eq!(
+        pome.wait_for_log("numbermaker: records")?
+            .fields()
+            .number("best"),
+        1
+    );
+    let factory = pome
+        .wait_for_log("numbermaker: start mode=factory")?
+        .fields();
+    assert_eq!([factory.number("order"), factory.number("size")], [2, 4]);
+    pome.wait_for_picture("the pipe", has_pipe)?;
+    Ok(())
+}
+
+#[test]
 fn the_large_factory_runs_and_reports() -> Result {
     let mut pome = machine().memory_mib(32).boot()?;
-    pome.start("numbermaker --bench 10")?;
+    pome.start("numbermaker --bench 10 --cells 20000 --zoom 3")?;
     let report = pome.wait_for_log("numbermaker: bench")?.fields();
     let counts = ["pipe_cells", "nodes", "frames"].map(|key| report.number(key));
-    assert_eq!(counts, [2000, 200, 10]);
+    assert_eq!(counts, [20_000, 2000, 10]);
     pome.wait_for_mode(VideoMode::Text)
 }

@@ -1,26 +1,24 @@
 //! What the keys and the pointer do to a level. Both move the same cursor and
 //! use the same tools.
 
-use core::mem;
-
 use gamekit::{Button, Context, Input, Key, Point};
-use numbermaker_board::{
-    BoardPoint, CELL, Edit, Part, PipeBuilder, Reason, Refusal, ScreenPoint, Side,
-};
+use numbermaker_board::{BoardPoint, Part, PipeBuilder, ScreenPoint, Side};
 use numbermaker_core::Number;
 
-use crate::play::{FAST, Grip, Play, Tool};
-use crate::toolbar::{self, Command};
-use crate::{sounds, view};
+use crate::play::Play;
+use crate::tools::{Command, Grip, Tool};
+use crate::{toolbar, view};
 
 /// A pointer that moves no further than this while its button is down has clicked.
 const CLICK_SLACK: i32 = 3;
-/// A port's arrow sticks out of its cell, and catches a pipe this near its centre.
-const PORT_REACH: i32 = 6;
+/// A port's arrow sticks out of its cell, and catches a pipe this near its centre: 3/10 of a cell.
+const PORT_REACH_TENTHS: i32 = 3;
 /// A pipe dragged this near the edge of the view scrolls it.
 const SCROLL_MARGIN: i32 = 8;
 /// Pixels a tick.
 const SCROLL_SPEED: i32 = 3;
+/// With Ctrl, an arrow key moves the cursor so many cells.
+const STRIDE: usize = 5;
 
 const DIGITS: [Key; 10] = [
     Key::Key0,
@@ -36,53 +34,77 @@ const DIGITS: [Key; 10] = [
 ];
 
 impl Play {
-    /// Whether `input` is a request for the menu.
-    pub fn asks_for_menu(&self, input: Input) -> bool {
+    /// The command of the button, or of the key, that `input` presses.
+    pub fn command(&self, input: Input) -> Option<Command> {
         match input {
             Input::PointerPress(Button::Left, at) => {
-                toolbar::button_at(self, at).is_some_and(|b| b.command == Command::Menu)
+                toolbar::button_at(self, at).map(|b| b.command)
             }
-            _ => input == Input::Press(Key::Escape),
+            Input::Press(Key::Delete | Key::Backspace) => Some(Command::Remove),
+            Input::Press(key) => toolbar::button_for(self, key).map(|b| b.command),
+            _ => None,
         }
     }
 
     pub fn input(&mut self, input: Input, context: &mut Context) {
         if matches!(input, Input::Press(_) | Input::PointerPress(..)) {
-            self.refusal = None;
+            self.complaint = None;
         }
         match input {
             Input::Press(key) | Input::Repeat(key) if let Some(side) = arrow(key) => {
-                self.walk(side)
+                let strides = context.is_held(Key::LControl) || context.is_held(Key::RControl);
+                (0..if strides { STRIDE } else { 1 }).for_each(|_| self.walk(side));
             }
             Input::Press(key) if self.type_number(key) => {}
+            _ if let Some(command) = self.command(input) => self.obey(command, context),
             Input::Press(key) => self.press_key(key, context),
             Input::PointerMove(at) => self.point(at),
             Input::PointerPress(button, at) => self.press_button(button, at, context),
-            Input::PointerRelease(Button::Left | Button::Middle, at) => self.release(at, context),
-            Input::Wheel(notches, _) => self.wheel(notches),
+            Input::PointerRelease(Button::Left | Button::Middle, at) if !self.is_key_grip() => {
+                self.point(at);
+                self.finish(context);
+            }
+            Input::Wheel(notches, at) => self.wheel(notches, at, context),
             _ => {}
         }
     }
 
-    /// Scrolls for one tick, if WASD or a pipe at the edge of the view asks for that.
+    fn is_key_grip(&self) -> bool {
+        matches!(self.grip, Grip::KeyPipe(_) | Grip::KeyCorner(_))
+    }
+
+    /// Scrolls for one tick, if WASD or a drag at the edge of the view asks for that.
     pub fn scroll(&mut self, context: &Context) {
         let inner = view::BOARD.inset(SCROLL_MARGIN);
-        let tug = (self.pointer).filter(|_| matches!(self.grip, Grip::PointerPipe { .. }));
+        let tug = (self.pointer).filter(|_| {
+            matches!(
+                self.grip,
+                Grip::PointerPipe { .. } | Grip::PointerCorner(_) | Grip::Selection
+            )
+        });
         let tug = tug.unwrap_or(inner.center());
         let wish = |key, tugged| i32::from(context.is_held(key) || tugged);
         let dx = wish(Key::D, tug.x >= inner.right()) - wish(Key::A, tug.x < inner.x);
         let dy = wish(Key::S, tug.y >= inner.bottom()) - wish(Key::W, tug.y < inner.y);
         if (dx, dy) != (0, 0) {
             self.camera.scroll(dx * SCROLL_SPEED, dy * SCROLL_SPEED);
-            match self.pointer {
-                Some(at) => self.point(at),
-                None => self.keep_cursor_in_view(),
-            }
+            self.follow_camera();
+        }
+    }
+
+    /// Brings the cursor along after the view has moved.
+    pub fn follow_camera(&mut self) {
+        match self.pointer {
+            Some(at) => self.point(at),
+            None => self.keep_cursor_in_view(),
         }
     }
 
     fn keep_cursor_in_view(&mut self) {
-        let (area, centre) = (view::BOARD.inset(CELL / 2), self.camera.centre(self.cursor));
+        let (area, centre) = (
+            view::BOARD.inset(self.camera.zoom().cell() / 2),
+            self.camera.centre(self.cursor),
+        );
         let x = centre.x.clamp(area.x, area.right() - 1);
         let y = centre.y.clamp(area.y, area.bottom() - 1);
         self.cursor = (self.board().size()).clamp(self.camera.to_board(ScreenPoint::new(x, y)));
@@ -90,9 +112,10 @@ impl Play {
     }
 
     fn walk(&mut self, side: Side) {
-        if matches!(self.grip, Grip::Nothing | Grip::KeyPipe(_)) {
+        if matches!(self.grip, Grip::Nothing) || self.is_key_grip() {
             self.pointer = None;
             self.cursor = self.board().size().clamp(self.cursor.neighbour(side));
+            self.selection.take_if(|area| !area.contains(self.cursor));
             self.camera.reveal(self.cursor);
             self.drag_to(self.cursor);
         }
@@ -101,24 +124,17 @@ impl Play {
     fn press_key(&mut self, key: Key, context: &mut Context) {
         match key {
             Key::Spacebar | Key::Return | Key::NumpadEnter => {
-                match mem::replace(&mut self.grip, Grip::Nothing) {
-                    Grip::KeyPipe(pipe) => self.lay(pipe, context),
-                    Grip::Nothing => {
-                        self.pointer = None;
-                        self.grip = self.use_tool(context).map_or(Grip::Nothing, Grip::KeyPipe);
-                    }
-                    pointer_grip => self.grip = pointer_grip,
+                if self.is_key_grip() {
+                    self.finish(context);
+                } else if let Grip::Nothing = self.grip {
+                    self.pointer = None;
+                    self.use_tool(None, context);
                 }
             }
-            Key::X | Key::Delete | Key::Backspace => self.cancel_or_delete(context),
-            Key::R if matches!(self.tool, Tool::Place(_)) => self.facing = self.facing.turned(1),
-            Key::R => _ = self.edit(&Edit::Turn(self.cursor), context),
-            _ => {
-                let button = toolbar::buttons(self).find(|(button, _)| button.key == key);
-                if let Some((button, _)) = button {
-                    self.obey(button.command, context);
-                }
-            }
+            Key::OemPlus | Key::NumpadAdd => self.zoom_to(self.camera.zoom().further(-1)),
+            Key::OemMinus | Key::NumpadSubtract => self.zoom_to(self.camera.zoom().further(1)),
+            Key::Home => self.go_home(),
+            _ => {}
         }
     }
 
@@ -148,28 +164,20 @@ impl Play {
         true
     }
 
-    fn wheel(&mut self, notches: i8) {
-        match self.number_in_hand() {
-            Some(number) => *number = number.saturating_sub(notches.into()),
-            None => self.facing = self.facing.turned(notches.rem_euclid(4) as usize),
+    fn wheel(&mut self, notches: i8, at: Point, context: &mut Context) {
+        self.point(at);
+        if let Some(number) = self.number_in_hand() {
+            *number = number.saturating_sub(notches.into());
+        } else if let Tool::Place(_) | Tool::Carry(_) = self.tool {
+            self.turn(notches.rem_euclid(4) as usize, context);
+        } else {
+            self.zoom_to(self.camera.zoom().further(notches.signum().into()));
         }
     }
 
-    fn obey(&mut self, command: Command, context: &mut Context) {
-        context.play(sounds::PICK);
-        match command {
-            Command::Pick(tool) => (self.tool, self.grip) = (tool, Grip::Nothing),
-            Command::Undo => self.undo(context),
-            Command::Rewind => self.rewind(context),
-            Command::Pause => self.paused = !self.paused,
-            Command::Fast => self.speed = if self.speed == 1 { FAST } else { 1 },
-            Command::Menu => {}
-        }
-    }
-
-    fn point(&mut self, at: Point) {
+    pub fn point(&mut self, at: Point) {
         match &mut self.grip {
-            Grip::KeyPipe(_) => return,
+            Grip::KeyPipe(_) | Grip::KeyCorner(_) => return,
             Grip::Ground(last) => {
                 self.camera.scroll(last.x - at.x, last.y - at.y);
                 *last = at;
@@ -177,7 +185,7 @@ impl Play {
             Grip::PointerPipe { click, .. } => {
                 click.take_if(|start| !is_near(*start, at, CLICK_SLACK));
             }
-            Grip::Nothing => {}
+            Grip::Nothing | Grip::PointerCorner(_) | Grip::Selection => {}
         }
         self.pointer = Some(at);
         let y = at.y.clamp(view::BOARD.y, view::BOARD.bottom() - 1);
@@ -194,13 +202,16 @@ impl Play {
 
     /// The cell of a neighbouring machine whose free port reaches out to `at`.
     fn port_under(&self, at: Point) -> Option<BoardPoint> {
-        let board = self.board();
+        let (board, reach) = (
+            self.board(),
+            self.camera.zoom().cell() * PORT_REACH_TENTHS / 10,
+        );
         Side::ALL.into_iter().find_map(|side| {
             let port = board.port(board.node_at(self.cursor.neighbour(side))?, side.opposite())?;
             let centre = view::point(self.camera.port_centre(port));
             let is_free = board.pipe_at(port.node, port.side).is_none();
             let is_outside = board.node_at(self.cursor).is_none();
-            (is_free && is_outside && is_near(centre, at, PORT_REACH)).then_some(port.cell)
+            (is_free && is_outside && is_near(centre, at, reach)).then_some(port.cell)
         })
     }
 
@@ -209,75 +220,33 @@ impl Play {
             self.grip = Grip::Nothing;
         }
         self.point(at);
+        if !view::BOARD.contains(at) {
+            return;
+        }
+        // A drag from one selected machine is still a pipe. Only a larger selection is dragged away.
+        let selected = self.selection.filter(|area| area.contains(self.cursor));
+        let is_ground = PipeBuilder::start(self.board(), self.cursor).is_err();
         match button {
-            Button::Left if !view::BOARD.contains(at) => {
-                if let Some(button) = toolbar::button_at(self, at) {
-                    self.obey(button.command, context);
-                }
+            Button::Right if self.selection.is_some() && selected.is_none() => {
+                self.selection = None
             }
-            _ if !view::BOARD.contains(at) => {}
-            Button::Right => self.cancel_or_delete(context),
+            Button::Right => self.obey(Command::Remove, context),
             Button::Middle => self.grip = Grip::Ground(at),
+            Button::Left if selected.is_some_and(|area| area.first != area.last) => {
+                self.pick_up(context);
+                self.grip = Grip::Selection;
+            }
+            Button::Left
+                if self.tool == Tool::Pipe
+                    && is_ground
+                    && (self.camera.can_scroll() || self.selection.is_some()) =>
+            {
+                (self.grip, self.selection) = (Grip::Ground(at), None);
+            }
             Button::Left => {
-                let is_ground = PipeBuilder::start(self.board(), self.cursor).is_err();
-                if self.tool == Tool::Pipe && is_ground && self.camera.can_scroll() {
-                    self.grip = Grip::Ground(at);
-                } else if let Some(pipe) = self.use_tool(context) {
-                    let click = Some(at);
-                    self.grip = Grip::PointerPipe { pipe, click };
-                    self.point(at);
-                }
+                self.use_tool(Some(at), context);
+                self.point(at);
             }
-        }
-    }
-
-    fn release(&mut self, at: Point, context: &mut Context) {
-        self.point(at);
-        match mem::replace(&mut self.grip, Grip::Nothing) {
-            Grip::PointerPipe { pipe, .. } if !view::BOARD.contains(at) => {
-                let (reason, cell) = (Reason::OffBoard, pipe.head());
-                self.refuse(Refusal { reason, cell }, context);
-            }
-            Grip::PointerPipe { pipe, click: None } => self.lay(pipe, context),
-            Grip::PointerPipe { pipe, .. } => {
-                self.lay(PipeBuilder::along(pipe.trail()[0], []), context);
-            }
-            key_grip @ Grip::KeyPipe(_) => self.grip = key_grip,
-            Grip::Ground(_) | Grip::Nothing => {}
-        }
-    }
-
-    /// Uses the tool at the cursor. The pipe tool only begins a pipe, which it returns.
-    fn use_tool(&mut self, context: &mut Context) -> Option<PipeBuilder> {
-        match self.tool {
-            Tool::Pipe => match PipeBuilder::start(self.board(), self.cursor) {
-                Ok(pipe) => return Some(pipe),
-                Err(refusal) => self.refuse(refusal, context),
-            },
-            Tool::Place(part) => {
-                if self.edit(&Edit::Place(part, self.cursor, self.facing), context) {
-                    self.tool = Tool::Pipe;
-                }
-            }
-            Tool::Delete => _ = self.edit(&Edit::Delete(self.cursor), context),
-        }
-        None
-    }
-
-    /// Ends a drag. One that never left a switch changes the switch's rule.
-    fn lay(&mut self, pipe: PipeBuilder, context: &mut Context) {
-        let rule = match *pipe.trail() {
-            [cell] => self.board().next_rule(cell),
-            _ => None,
-        };
-        self.edit(&rule.unwrap_or(Edit::Lay(pipe)), context);
-    }
-
-    fn cancel_or_delete(&mut self, context: &mut Context) {
-        if self.pipe().is_some() || matches!(self.tool, Tool::Place(_)) {
-            self.obey(Command::Pick(Tool::Pipe), context);
-        } else {
-            self.edit(&Edit::Delete(self.cursor), context);
         }
     }
 }

@@ -8,10 +8,12 @@ extern crate alloc;
 
 mod controls;
 mod play;
+mod saves;
 mod screens;
 mod sounds;
 mod toolbar;
+mod tools;
 mod view;
 
+pub use saves::SavedFactory;
 pub use screens::{Numbermaker, Settings};
-pub use view::camera;

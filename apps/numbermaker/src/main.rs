@@ -6,6 +6,7 @@ mod bench;
 
 use gamekit::{Error, Flags};
 use numbermaker::{Numbermaker, Settings};
+use numbermaker_board::Zoom;
 
 pome::main!(main);
 
@@ -15,17 +16,25 @@ fn main() -> Result<(), Error> {
         "Build arithmetic out of pipes.",
         pome::args(),
     );
-    let level = flags.number(
-        "--level",
-        0..=u32::MAX,
-        "start at this level; 0 is the sandbox",
+    let settings = Settings::from_flags(&mut flags);
+    let frames = flags.number("--bench", 1..=1_000_000, "time N frames of a large factory");
+    let cells = flags.number(
+        "--cells",
+        bench::CELLS,
+        "with --bench: pipe cells, in steps of 2000",
     );
-    let settings = Settings {
-        level: level.unwrap_or(1),
-        verbose: flags.switch("--verbose", "log where the ports are"),
-    };
-    match flags.number("--bench", 1..=1_000_000, "time N frames of a large factory") {
-        Some(frames) => gamekit::run(flags, |options| Ok(bench::Bench::new(frames, options))),
-        None => gamekit::run(flags, |options| Ok(Numbermaker::new(settings, options))),
+    let zoom = flags.number("--zoom", 1..=3, "with --bench: 1 is the nearest");
+    match frames {
+        Some(frames) => gamekit::run_with_saves(flags, |_, _| {
+            let zoom = Zoom::Near.further(zoom.unwrap_or(1) - 1);
+            Ok(bench::Bench::new(
+                frames,
+                cells.unwrap_or(*bench::CELLS.start()),
+                zoom,
+            ))
+        }),
+        None => gamekit::run_with_saves(flags, |options, saves| {
+            Ok(Numbermaker::new(settings, options, saves))
+        }),
     }
 }

@@ -1,103 +1,123 @@
-//! The title, the menus, and the way from one level to the next.
+//! The screens, and the way from one board to the next.
 
-use gamekit::{Canvas, Context, Game, Input, Menu, MenuEvent, Options, Pace, Point, Ramp, Rect};
-use numbermaker_board::{Board, Level};
-use numbermaker_core::{Direction, Machine};
+mod level_grid;
+mod log_lines;
+mod menus;
+mod shop;
 
-use crate::play::{Grip, Play, STEP_TICKS};
+use alloc::vec::Vec;
+use core::{mem, time::Duration};
+
+use gamekit::{
+    Canvas, Context, Countdown, Flags, Game, Headline, Input, Menu, MenuEvent, Options, Pace,
+    Point, Ramp, Rect, Saves,
+};
+use numbermaker_board::hub::Hub;
+use numbermaker_board::{Board, Camera, Edit, Layout, Level, PackedLayout, Zoom};
+
+use crate::play::{FULL_PHASE, Mode, Play, STEP_RATE};
+use crate::saves::{Archive, PuzzleId, Record, SavedFactory};
+use crate::tools::{Command, Grip};
+use crate::view::bars::TEXT;
 use crate::{sounds, view};
+use level_grid::LevelGrid;
+use menus::Item;
+use shop::Shop;
 
 const ACCENT: Ramp = Ramp::Teal;
 const UNDER_BOARD: Rect = Rect {
     y: view::BOARD.bottom(),
     ..Rect::SCREEN
 };
+/// The button that leaves a whole-screen panel.
+const BACK: Rect = Rect::new(10, 11, 42, 15);
 
 /// What the command line can choose.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Settings {
-    pub level: u32,
-    /// Log where each level's ports are.
+    pub level: Option<u32>,
+    /// Start with the factory, and not with a level.
+    pub factory: bool,
+    /// Log where each board's ports are.
     pub verbose: bool,
+}
+
+impl Settings {
+    pub fn from_flags(flags: &mut Flags) -> Self {
+        Self {
+            level: flags.number(
+                "--level",
+                0..=u32::MAX,
+                "start at this level; 0 is the sandbox",
+            ),
+            factory: flags.switch("--factory", "start with the lasting factory"),
+            verbose: flags.switch("--verbose", "log where the ports are"),
+        }
+    }
 }
 
 /// The whole game.
 pub struct Numbermaker {
-    settings: Settings,
-    options: Options,
+    verbose: bool,
+    once: bool,
+    /// The level that the menus offer.
+    level: u32,
     /// Kept for the whole run, so that a generated level is the same when it is tried again.
     seed: u64,
-    /// The level, or the factory behind the title.
+    /// Whether `--seed` gave that. Otherwise a level that was begun keeps the seed that it had.
+    is_seed_given: bool,
+    archive: Archive,
+    /// The board in play, or the factory behind the title.
     play: Play,
     screen: Screen,
 }
 
 enum Screen {
     Title(Menu<Item>),
+    Levels(LevelGrid),
     Playing,
+    Shop(Shop),
     Paused(Menu<Item>),
     Solved(Menu<Item>),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Item {
-    Start,
-    Level,
-    Sandbox,
-    Resume,
-    Restart,
-    Solution,
-    Next,
-    Title,
-}
-
-const KEYS: [&[(&str, &str)]; 3] = [
-    &[("←↑↓→", "Move"), ("Space", "Start or end a pipe, or place")],
-    &[
-        ("1-8", "Tools"),
-        ("R", "Turn"),
-        ("X", "Delete or cancel"),
-        ("Z", "Undo"),
-    ],
-    &[
-        ("WASD", "Scroll"),
-        ("P", "Pause"),
-        ("F", "Fast"),
-        ("B", "Empty the pipes"),
-    ],
-];
-
 impl Numbermaker {
-    pub fn new(settings: Settings, mut options: Options) -> Self {
+    pub fn new(settings: Settings, options: Options, saves: &mut Saves) -> Self {
+        let archive = Archive::load(saves);
+        saves.log_records(&archive.headline());
+        Self::with_archive(settings, options, archive)
+    }
+
+    fn with_archive(settings: Settings, mut options: Options, archive: Archive) -> Self {
+        let seed = options.next_seed();
+        let latest = archive.records().latest_level.filter(|_| !options.play);
         let mut game = Self {
-            settings,
-            seed: options.next_seed(),
-            options,
+            verbose: settings.verbose,
+            once: options.once,
+            level: settings.level.or(latest).unwrap_or(1),
+            seed,
+            is_seed_given: options.next_seed() == seed,
+            archive,
             play: title_factory(),
             screen: Screen::Playing,
         };
-        if game.options.play {
-            game.start(settings.level);
-        } else {
-            game.screen = Screen::Title(game.title_menu());
+        match (options.play, settings.factory) {
+            (true, true) => game.start_factory(),
+            (true, false) => game.start(game.level),
+            (false, true) => game.show_title(Item::Factory),
+            (false, false) => game.show_title(Item::Start),
         }
         game
     }
 
     /// Plays `level` at one step in every frame, for measurement.
-    pub fn at_full_speed(level: Level, options: Options) -> Self {
-        let mut play = Play::new(Level::SANDBOX, level);
-        play.speed = STEP_TICKS;
-        Self {
-            settings: Settings {
-                level: 1,
-                verbose: false,
-            },
-            options,
-            seed: 0,
-            play,
-            screen: Screen::Playing,
-        }
+    pub fn at_full_speed(level: Level, zoom: Zoom) -> Self {
+        let mut game =
+            Self::with_archive(Settings::default(), Options::default(), Archive::default());
+        game.enter(Play::exhibit(level), Screen::Playing);
+        game.play.speed = FULL_PHASE / STEP_RATE;
+        game.play.zoom_to(zoom);
+        game
     }
 
     /// The board that is on the screen.
@@ -105,66 +125,160 @@ impl Numbermaker {
         self.play.board()
     }
 
-    fn title_menu(&self) -> Menu<Item> {
-        Menu::new(ACCENT)
-            .note(Level::numbered(self.settings.level, self.seed).title)
-            .choice(Item::Start, "Play")
-            .setting(Item::Level, "Level", self.settings.level)
-            .choice(Item::Sandbox, "Sandbox")
-            .centered_on(Point::new(160, 128))
+    pub fn camera(&self) -> &Camera {
+        &self.play.camera
+    }
+
+    /// The hub, if the factory is on the screen.
+    pub fn hub(&self) -> Option<&Hub> {
+        self.play.hub()
+    }
+
+    /// Leaves one board for another. The clipboard comes along.
+    fn enter(&mut self, play: Play, screen: Screen) {
+        self.keep_work();
+        let old = mem::replace(&mut self.play, play);
+        self.play.clipboard = old.clipboard;
+        self.screen = screen;
+    }
+
+    /// Brings the archive up to date with the board in play.
+    fn keep_work(&mut self) {
+        if let Some(factory) = self.play.saved_factory() {
+            self.archive.set_factory(factory);
+        } else if let Mode::Puzzle { id, .. } = self.play.mode
+            && mem::take(&mut self.play.is_edited)
+        {
+            self.archive.change_draft(id).current = Some(self.play.own_board().layout().pack());
+        }
+    }
+
+    fn show_title(&mut self, selected: Item) {
+        self.keep_work();
+        let mut menu = menus::title(self.level, &self.archive);
+        menu.select(selected);
+        match self.screen {
+            Screen::Title(_) | Screen::Levels(_) => self.screen = Screen::Title(menu),
+            _ => self.enter(title_factory(), Screen::Title(menu)),
+        }
     }
 
     fn start(&mut self, number: u32) {
-        self.play = Play::new(number, Level::numbered(number, self.seed));
-        self.screen = Screen::Playing;
+        self.keep_work();
+        let begun = self
+            .archive
+            .seed_of(number)
+            .filter(|_| !self.is_seed_given && number > Level::LAST_FIXED);
+        let id = PuzzleId::new(number, begun.unwrap_or(self.seed));
+        let draft = self
+            .archive
+            .draft(id)
+            .and_then(|draft| draft.current.as_ref()?.unpack());
+        self.enter(
+            Play::puzzle(id, Level::numbered(number, id.seed), draft),
+            Screen::Playing,
+        );
         if number != Level::SANDBOX {
-            self.settings.level = number;
+            self.level = number;
+            self.archive.set_latest_level(number);
         }
-        log::info!("numbermaker: start level={number} seed={}", self.seed);
-        if self.settings.verbose {
-            log_ports(&self.play);
+        self.log_start();
+    }
+
+    fn start_factory(&mut self) {
+        let new = SavedFactory::new(self.seed);
+        self.enter(
+            Play::factory(self.archive.factory().unwrap_or(&new)),
+            Screen::Playing,
+        );
+        self.log_start();
+    }
+
+    fn log_start(&self) {
+        log_lines::start(&self.play, self.seed);
+        if self.verbose {
+            log_lines::ports(&self.play);
         }
     }
 
-    /// Ends the level. Returns whether the game goes on.
+    /// Logs the end of the board in play. Returns whether the game goes on.
     fn end(&mut self, result: &str, context: &mut Context) -> bool {
-        log::info!(
-            "numbermaker: end result={result} level={}",
-            self.play.number
-        );
-        if self.options.once {
+        log_lines::end(&self.play, result);
+        if self.once {
             context.exit();
         }
-        !self.options.once
+        !self.once
     }
 
-    fn pause(&mut self) {
-        self.play.grip = Grip::Nothing;
-        let mut menu = Menu::new(ACCENT)
-            .heading("PAUSED")
-            .choice(Item::Resume, "Resume")
-            .choice(Item::Restart, "Start again");
-        if !self.play.level.solution.is_empty() {
-            menu = menu.choice(Item::Solution, "Show a solution");
+    fn resume(&mut self) {
+        self.screen = Screen::Playing;
+        self.play.countdown = Countdown::start();
+    }
+
+    /// Records the solution. The level will open empty, and its menu will offer this board.
+    fn win(&mut self, context: &mut Context) {
+        let Mode::Puzzle {
+            id: puzzle, par, ..
+        } = self.play.mode
+        else {
+            return;
+        };
+        self.play.let_go();
+        (self.play.is_won, self.play.speed) = (true, 1);
+        let menu = if self.play.shows_solution() {
+            menus::solution_shown()
+        } else {
+            let (size, layout) = (self.board().built_size(), self.board().layout().pack());
+            let draft = self.archive.change_draft(puzzle);
+            (draft.current, draft.earlier) = (None, Some(layout.clone()));
+            self.play.is_edited = false;
+            self.archive
+                .set_latest_level(puzzle.level.saturating_add(1));
+            let is_new_best = self.archive.submit(Record {
+                puzzle,
+                size,
+                par,
+                layout,
+            });
+            menus::solved(size, par, is_new_best)
+        };
+        context.save_soon();
+        if self.end("solved", context) {
+            context.play(sounds::SOLVED);
+            self.screen = Screen::Solved(menu);
         }
-        let menu = menu.choice(Item::Title, "Choose a level");
-        self.screen = Screen::Paused(menu.centered_on(Point::new(160, 72)));
     }
 
-    fn celebrate(&mut self, context: &mut Context) {
-        context.play(sounds::SOLVED);
-        self.play.grip = Grip::Nothing;
-        self.play.speed = 1;
-        let menu = Menu::new(Ramp::Lime)
-            .heading("SOLVED!")
-            .choice(Item::Next, "Next level")
-            .choice(Item::Restart, "Play it again")
-            .choice(Item::Title, "Choose a level");
-        self.screen = Screen::Solved(menu.centered_on(Point::new(160, 148)));
+    /// Puts another board in place of the player's, which both undo and the menu can bring back.
+    fn replace_board(&mut self, item: Item, context: &mut Context) {
+        self.play.hide_solution();
+        let Mode::Puzzle { id, level, .. } = &self.play.mode else {
+            return;
+        };
+        let (id, blank, old) = (*id, level.board.layout(), self.play.board().layout());
+        let unpack = |layout: Option<&PackedLayout>| -> Option<Layout> { layout?.unpack() };
+        let new = match item {
+            Item::Earlier => unpack(
+                self.archive
+                    .draft(id)
+                    .and_then(|draft| draft.earlier.as_ref()),
+            ),
+            Item::Best => unpack(self.archive.best(id).map(|record| &record.layout)),
+            _ => Some(blank.clone()),
+        };
+        self.play.let_go();
+        if let Some(new) = new.filter(|new| *new != old)
+            && self.play.edit(&Edit::Replace(new), context)
+            && old != blank
+        {
+            self.archive.change_draft(id).earlier = Some(old.pack());
+        }
+        self.play.rewind(context);
+        self.resume();
     }
 
     fn act(&mut self, event: MenuEvent<Item>, context: &mut Context) {
-        let is_paused = matches!(self.screen, Screen::Paused(_));
+        let is_paused = matches!(self.screen, Screen::Paused(_) | Screen::Shop(_));
         let abandons = matches!(
             event,
             MenuEvent::Quit | MenuEvent::Chose(Item::Restart | Item::Title)
@@ -174,26 +288,46 @@ impl Numbermaker {
         }
         match event {
             MenuEvent::Quit => context.exit(),
-            MenuEvent::Back if !is_paused => {}
-            MenuEvent::Back | MenuEvent::Chose(Item::Resume) => self.screen = Screen::Playing,
-            MenuEvent::Chose(Item::Start | Item::Level) => self.start(self.settings.level),
-            MenuEvent::Chose(Item::Sandbox) => self.start(Level::SANDBOX),
-            MenuEvent::Chose(Item::Restart) => self.start(self.play.number),
-            MenuEvent::Chose(Item::Next) => self.start(self.play.number.saturating_add(1)),
-            MenuEvent::Chose(Item::Solution) => {
-                self.play.show_solution(context);
-                self.screen = Screen::Playing;
-            }
-            MenuEvent::Chose(Item::Title) => {
-                self.play = title_factory();
-                self.screen = Screen::Title(self.title_menu());
-            }
+            MenuEvent::Back if is_paused => self.resume(),
+            MenuEvent::Back => {}
             MenuEvent::Adjusted(_, step) => {
-                self.settings.level = self.settings.level.saturating_add_signed(step).max(1);
-                let mut menu = self.title_menu();
-                menu.select(Item::Level);
-                self.screen = Screen::Title(menu);
+                self.level = self.level.saturating_add_signed(step).max(1);
+                self.show_title(Item::Level);
             }
+            MenuEvent::Chose(item) => self.choose(item, context),
+        }
+    }
+
+    fn choose(&mut self, item: Item, context: &mut Context) {
+        let is_over = matches!(self.screen, Screen::Solved(_));
+        match item {
+            Item::Title => return self.show_title(Item::Start),
+            Item::Levels => {
+                self.show_title(Item::Levels);
+                self.screen = Screen::Levels(LevelGrid::new(self.level.max(1)));
+                return;
+            }
+            Item::Upgrades => return self.open_shop(),
+            Item::Start | Item::Level => self.start(self.level),
+            Item::Next => self.start(self.level.saturating_add(1)),
+            Item::Sandbox => self.start(Level::SANDBOX),
+            Item::Factory => self.start_factory(),
+            Item::Restart | Item::Earlier | Item::Best => self.replace_board(item, context),
+            Item::Solution => self.play.show_solution(),
+            Item::OwnBoard => self.play.hide_solution(),
+            Item::Home => self.play.go_home(),
+            Item::Resume | Item::Improve => {}
+        }
+        // The log has this level as ended, and it goes on.
+        if item == Item::Restart || is_over && item != Item::Next {
+            self.log_start();
+        }
+        self.resume();
+    }
+
+    fn open_shop(&mut self) {
+        if let Some(hub) = self.play.hub() {
+            self.screen = Screen::Shop(Shop::new(hub));
         }
     }
 }
@@ -201,22 +335,50 @@ impl Numbermaker {
 impl Game for Numbermaker {
     fn input(&mut self, input: Input, context: &mut Context) {
         match &mut self.screen {
-            Screen::Playing if self.play.asks_for_menu(input) => self.pause(),
-            Screen::Playing => self.play.input(input, context),
+            Screen::Playing => match self.play.command(input) {
+                Some(Command::Menu) => {
+                    self.play.grip = Grip::Nothing;
+                    self.screen = Screen::Paused(menus::paused(&self.play, &self.archive));
+                }
+                Some(Command::Upgrades) => {
+                    self.play.grip = Grip::Nothing;
+                    self.open_shop();
+                }
+                _ => self.play.input(input, context),
+            },
             Screen::Title(menu) | Screen::Paused(menu) | Screen::Solved(menu) => {
                 if let Some(event) = menu.input(input, context) {
                     self.act(event, context);
                 }
             }
+            Screen::Levels(grid) => match grid.input(input, context) {
+                Some(MenuEvent::Chose(level)) => {
+                    self.level = level;
+                    self.choose(Item::Start, context);
+                }
+                Some(MenuEvent::Back) => self.show_title(Item::Levels),
+                Some(MenuEvent::Quit) => context.exit(),
+                _ => {}
+            },
+            Screen::Shop(shop) => match shop.input(input, context) {
+                Some(MenuEvent::Chose(upgrade)) => self.play.buy(upgrade, context),
+                Some(MenuEvent::Back) => self.screen = Screen::Playing,
+                Some(MenuEvent::Quit) => self.act(MenuEvent::Quit, context),
+                _ => {}
+            },
         }
+    }
+
+    fn advance(&mut self, elapsed: Duration, context: &mut Context) {
+        self.play.countdown.advance(elapsed, context);
     }
 
     fn tick(&mut self, context: &mut Context) {
         self.play.tick(context);
         if let Screen::Playing = self.screen {
             self.play.scroll(context);
-            if self.play.board().is_solved() && self.end("solved", context) {
-                self.celebrate(context);
+            if !self.play.is_won && self.play.board().is_solved() {
+                self.win(context);
             }
         }
     }
@@ -230,15 +392,16 @@ impl Game for Numbermaker {
                 canvas.title_in(Point::new(160, 14), "NUMBERMAKER", &ramps, 4);
                 menu.draw(canvas, context);
             }
+            Screen::Levels(grid) => grid.draw(canvas, self.archive.records()),
+            Screen::Shop(shop) => shop.draw(
+                canvas,
+                self.play.hub().expect("only the factory has a shop"),
+            ),
             Screen::Paused(menu) => {
                 view::draw(canvas, &self.play, false);
                 canvas.darken(Rect::SCREEN, 2);
                 canvas.fill(UNDER_BOARD, Ramp::Slate.shade(0));
-                let panel = Rect::new(10, 128, 300, 50);
-                canvas.panel(panel, Ramp::Slate);
-                for (row, keys) in (0..).zip(KEYS) {
-                    canvas.key_hints(Point::new(160, panel.y + 7 + 13 * row), keys);
-                }
+                menus::draw_keys(canvas);
                 menu.draw(canvas, context);
             }
             Screen::Solved(menu) => {
@@ -251,10 +414,29 @@ impl Game for Numbermaker {
 
     fn pace(&self) -> Pace {
         match self.screen {
-            Screen::Paused(_) => Pace::Still,
+            Screen::Paused(_) | Screen::Levels(_) => Pace::Still,
             _ => Pace::RealTime,
         }
     }
+
+    fn save(&mut self, saves: &mut Saves) {
+        self.keep_work();
+        self.archive.store(saves);
+    }
+
+    fn headline(&self) -> Option<Headline> {
+        Some(self.archive.headline())
+    }
+}
+
+/// The ground of a whole-screen panel: its heading, a way back, and its keys.
+fn draw_frame(canvas: &mut Canvas, heading: &str, keys: &[(&str, &str)]) {
+    canvas.clear(Ramp::Slate.shade(0));
+    canvas.panel(Rect::new(2, 3, 316, 181), Ramp::Slate);
+    canvas.title(Point::new(160, 11), heading, ACCENT, 2);
+    canvas.raised(BACK, Ramp::Slate.shade(2));
+    canvas.text(BACK.center().offset(0, -3), "◀ Back", TEXT.centered());
+    canvas.key_hints(Point::new(160, 188), keys);
 }
 
 fn title_factory() -> Play {
@@ -263,34 +445,11 @@ fn title_factory() -> Play {
         .expect("the file is sound");
     let mut board = level.solved_board();
     (0..40).for_each(|_| board.step());
-    let mut play = Play::new(Level::SANDBOX, Level { board, ..level });
+    let mut play = Play::exhibit(Level {
+        board,
+        solution: Vec::new(),
+        ..level
+    });
     play.camera = view::camera_in(Rect::new(0, 0, gamekit::WIDTH, 186), play.board().size());
     play
-}
-
-fn log_ports(play: &Play) {
-    let board = play.board();
-    for (node, machine) in board.factory().machines() {
-        let kind = match machine {
-            Machine::Producer(_) => "producer",
-            Machine::Consumer(_) => "consumer",
-            Machine::Convertor(_) => "convertor",
-            Machine::Switch(_) => continue,
-        };
-        for port in board.ports(node) {
-            let at = play.camera.port_centre(port);
-            let direction = if port.direction == Direction::In {
-                "in"
-            } else {
-                "out"
-            };
-            if play.camera.shows(at) {
-                log::info!(
-                    "numbermaker: port node={kind} dir={direction} x={} y={}",
-                    at.x,
-                    at.y
-                );
-            }
-        }
-    }
 }

@@ -1,8 +1,10 @@
-//! What lies where. The methods that change it are in `edit.rs`.
+//! What lies where. The methods that change it are in `change.rs`.
 
 use alloc::{vec, vec::Vec};
 
-use numbermaker_core::{Consumer, Direction, Factory, Machine, NodeId, Operation, PipeId, Socket};
+use numbermaker_core::{
+    Consumer, Direction, Factory, Machine, NodeId, Operation, PipeId, Rule, Socket,
+};
 
 use crate::{BoardPoint, Part, Side, Size};
 
@@ -13,7 +15,23 @@ pub enum Occupant {
     Rock,
     Node(NodeId),
     Pipe(Strand),
-    Bridge { under: Strand, over: Strand },
+    /// The upper pipe is the one that runs north and south, whichever was laid first.
+    Bridge {
+        under: Strand,
+        over: Strand,
+    },
+}
+
+impl Occupant {
+    /// The pipes in the cell, from the ground up.
+    pub fn strands(self) -> impl Iterator<Item = Strand> {
+        let strands = match self {
+            Self::Pipe(strand) => [Some(strand), None],
+            Self::Bridge { under, over } => [Some(under), Some(over)],
+            Self::Empty | Self::Rock | Self::Node(_) => [None; 2],
+        };
+        strands.into_iter().flatten()
+    }
 }
 
 /// The piece of a pipe that runs through one cell.
@@ -55,6 +73,8 @@ pub struct Site {
     pub cell: BoardPoint,
     /// The side of its first socket, which holds a convertor's result.
     pub facing: Side,
+    /// A convertor's `a` and `b` have changed sides.
+    pub swapped: bool,
     /// A level may wall off sides that could have had a port.
     pub(crate) open: [bool; 4],
     /// It belongs to the level, and cannot be deleted.
@@ -66,13 +86,18 @@ impl Site {
         Self {
             cell,
             facing,
+            swapped: false,
             open: [true; 4],
             fixed: false,
         }
     }
 
     pub fn socket(self, side: Side) -> Socket {
-        Socket::ALL[(side as usize + 4 - self.facing as usize) % 4]
+        match Socket::ALL[(side as usize + 4 - self.facing as usize) % 4] {
+            Socket::A if self.swapped => Socket::B,
+            Socket::B if self.swapped => Socket::A,
+            socket => socket,
+        }
     }
 }
 
@@ -87,6 +112,23 @@ pub struct Route {
     pub fixed: bool,
 }
 
+impl Route {
+    /// Its cells, with a machine's at each end.
+    pub fn trail(&self) -> Vec<BoardPoint> {
+        [&[self.from.cell], &self.cells[..], &[self.to.cell]].concat()
+    }
+}
+
+/// What the player may place, besides switches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Supply {
+    Everything,
+    /// So many more of each convertor, by `Operation`.
+    Counted([u32; Operation::ALL.len()]),
+    /// Any number of these convertors, by `Operation`.
+    Unlocked([bool; Operation::ALL.len()]),
+}
+
 /// A factory, laid out on a grid.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Board {
@@ -97,8 +139,7 @@ pub struct Board {
     pub(crate) sites: Vec<Option<Site>>,
     /// By `PipeId::index`.
     pub(crate) routes: Vec<Option<Route>>,
-    /// The convertors left to place, by `Operation`. `None` allows any part, without limit.
-    pub(crate) spares: Option<[u32; Operation::ALL.len()]>,
+    pub(crate) supply: Supply,
 }
 
 impl Board {
@@ -110,7 +151,7 @@ impl Board {
             factory: Factory::default(),
             sites: Vec::new(),
             routes: Vec::new(),
-            spares: None,
+            supply: Supply::Everything,
         }
     }
 
@@ -175,10 +216,47 @@ impl Board {
 
     /// How many more of `part` may be placed. `None` if there is no limit.
     pub fn spares(&self, part: Part) -> Option<u32> {
-        self.spares.map(|spares| match part {
-            Part::Convertor(operation) => spares[operation as usize],
-            Part::Producer(_) | Part::Consumer(_) => 0,
-        })
+        match (self.supply, part) {
+            (Supply::Everything, _) | (_, Part::Switch) => None,
+            (Supply::Counted(left), Part::Convertor(operation)) => Some(left[operation as usize]),
+            (Supply::Unlocked(open), Part::Convertor(operation)) if open[operation as usize] => {
+                None
+            }
+            _ => Some(0),
+        }
+    }
+
+    /// The side that has priority, if the machine is a switch and one has.
+    pub fn favourite(&self, node: NodeId) -> Option<Side> {
+        let Machine::Switch(switch) = self.factory.machine(node) else {
+            return None;
+        };
+        let site = self.site(node);
+        (Side::ALL.into_iter()).find(|&side| switch.rule == Rule::Priority(site.socket(side)))
+    }
+
+    pub fn is_switch(&self, node: NodeId) -> bool {
+        matches!(self.factory.machine(node), Machine::Switch(_))
+    }
+
+    /// The pipes that are joined to a machine. A loop comes once for each end.
+    pub fn pipes_at(&self, node: NodeId) -> impl Iterator<Item = PipeId> {
+        (Side::ALL.into_iter()).filter_map(move |side| self.pipe_at(node, side))
+    }
+
+    /// The pipes that bring numbers to a machine.
+    pub fn inputs(&self, node: NodeId) -> impl Iterator<Item = PipeId> {
+        let links = Socket::ALL
+            .into_iter()
+            .filter_map(move |socket| self.factory.link(node, socket));
+        links.filter_map(|(pipe, direction)| (direction == Direction::In).then_some(pipe))
+    }
+
+    /// How many cells of pipe and machines the player has built: a level's score.
+    pub fn built_size(&self) -> u32 {
+        let machines = self.sites.iter().flatten().filter(|site| !site.fixed);
+        let routes = self.routes.iter().flatten().filter(|route| !route.fixed);
+        (machines.count() + routes.map(|route| route.cells.len()).sum::<usize>()) as u32
     }
 
     /// The consumers that have a quota to meet.
@@ -211,8 +289,9 @@ impl Board {
             .iter_mut()
             .flatten()
             .for_each(|r| r.fixed = true);
-        self.spares = parts.map(|parts| {
-            Operation::ALL.map(|operation| parts.iter().filter(|&&p| p == operation).count() as u32)
+        self.supply = parts.map_or(Supply::Everything, |parts| {
+            let count = |operation| parts.iter().filter(|&&part| part == operation).count() as u32;
+            Supply::Counted(Operation::ALL.map(count))
         });
     }
 }

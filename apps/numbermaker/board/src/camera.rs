@@ -1,9 +1,31 @@
 //! The one conversion between pixels and cells.
 
-use crate::{BoardPoint, Port, Size};
+use crate::{Area, BoardPoint, Port, Size};
 
-/// The side of a cell, in pixels.
+/// The side of a cell at the nearest zoom, in pixels.
 pub const CELL: i32 = 20;
+
+/// How large cells are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Zoom {
+    Near,
+    Middle,
+    Far,
+}
+
+impl Zoom {
+    pub const ALL: [Self; 3] = [Self::Near, Self::Middle, Self::Far];
+
+    /// The side of a cell, in pixels.
+    pub fn cell(self) -> i32 {
+        [CELL, 12, 6][self as usize]
+    }
+
+    /// So many levels further out, or nearer if negative, as far as there are any.
+    pub fn further(self, levels: i32) -> Self {
+        Self::ALL[(self as i32 + levels).clamp(0, Self::Far as i32) as usize]
+    }
+}
 
 /// A pixel, counted from the screen's top left corner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +49,7 @@ impl ScreenPoint {
 pub struct Camera {
     x: Axis,
     y: Axis,
+    zoom: Zoom,
 }
 
 /// One dimension of a camera, in pixels.
@@ -34,7 +57,8 @@ pub struct Camera {
 struct Axis {
     window_start: i32,
     window_end: i32,
-    board_length: i32,
+    cells: i32,
+    cell_length: i32,
     /// Where on the screen the board begins.
     origin: i32,
 }
@@ -44,7 +68,8 @@ impl Axis {
         let mut axis = Self {
             window_start,
             window_end,
-            board_length: i32::from(cells) * CELL,
+            cells: cells.into(),
+            cell_length: CELL,
             origin: window_start,
         };
         axis.scroll(0);
@@ -52,7 +77,7 @@ impl Axis {
     }
 
     fn spare(self) -> i32 {
-        self.window_end - self.window_start - self.board_length
+        self.window_end - self.window_start - self.cells * self.cell_length
     }
 
     fn scroll(&mut self, by: i32) {
@@ -68,7 +93,22 @@ impl Axis {
     }
 
     fn cell(self, pixel: i32) -> i16 {
-        (pixel - self.origin).div_euclid(CELL) as i16
+        (pixel - self.origin).div_euclid(self.cell_length) as i16
+    }
+
+    /// Changes the size of cells, and keeps what is at `pixel` there if it can.
+    fn zoom(&mut self, cell_length: i32, pixel: i32) {
+        self.origin = pixel - (pixel - self.origin) * cell_length / self.cell_length;
+        self.cell_length = cell_length;
+        self.scroll(0);
+    }
+
+    /// Puts the cells from `first` to `last` in the middle. Returns whether they all show.
+    fn centre_on(&mut self, first: i16, last: i16) -> bool {
+        let [start, end] = [first, last + 1].map(|cell| i32::from(cell) * self.cell_length);
+        self.origin = (self.window_start + self.window_end - start - end) / 2;
+        self.scroll(0);
+        end - start <= self.window_end - self.window_start
     }
 }
 
@@ -79,6 +119,33 @@ impl Camera {
         Self {
             x: Axis::new(start.x, end.x, board.width),
             y: Axis::new(start.y, end.y, board.height),
+            zoom: Zoom::Near,
+        }
+    }
+
+    pub fn zoom(&self) -> Zoom {
+        self.zoom
+    }
+
+    /// Zooms about `pixel`.
+    pub fn set_zoom(&mut self, zoom: Zoom, pixel: ScreenPoint) {
+        self.zoom = zoom;
+        self.x.zoom(zoom.cell(), pixel.x);
+        self.y.zoom(zoom.cell(), pixel.y);
+    }
+
+    /// Puts `area` in the middle of the window. Returns whether all of it shows.
+    pub fn centre_on(&mut self, Area { first, last }: Area) -> bool {
+        self.x.centre_on(first.x, last.x) & self.y.centre_on(first.y, last.y)
+    }
+
+    /// Shows all of `area`, from as near as it can.
+    pub fn frame(&mut self, area: Area) {
+        for zoom in Zoom::ALL {
+            self.set_zoom(zoom, ScreenPoint::new(0, 0));
+            if self.centre_on(area) {
+                break;
+            }
         }
     }
 
@@ -89,18 +156,20 @@ impl Camera {
 
     /// The top left pixel of a cell.
     pub fn to_screen(&self, cell: BoardPoint) -> ScreenPoint {
+        let length = self.zoom.cell();
         ScreenPoint::new(self.x.origin, self.y.origin)
-            .shifted(i32::from(cell.x) * CELL, i32::from(cell.y) * CELL)
+            .shifted(i32::from(cell.x) * length, i32::from(cell.y) * length)
     }
 
     pub fn centre(&self, cell: BoardPoint) -> ScreenPoint {
-        self.to_screen(cell).shifted(CELL / 2, CELL / 2)
+        let half = self.zoom.cell() / 2;
+        self.to_screen(cell).shifted(half, half)
     }
 
     /// The middle of a port's arrow, which is just inside its machine's cell.
     pub fn port_centre(&self, port: Port) -> ScreenPoint {
         let (dx, dy) = port.side.offset();
-        let reach = CELL / 2 - 1;
+        let reach = self.zoom.cell() / 2 - 1;
         (self.centre(port.cell)).shifted(i32::from(dx) * reach, i32::from(dy) * reach)
     }
 
@@ -110,10 +179,10 @@ impl Camera {
     }
 
     /// The cells that reach into the window, on the board or off it.
-    pub fn visible_cells(&self) -> impl Iterator<Item = BoardPoint> + use<> {
-        let span = |axis: Axis| axis.cell(axis.window_start)..=axis.cell(axis.window_end - 1);
-        let columns = span(self.x);
-        span(self.y).flat_map(move |y| columns.clone().map(move |x| BoardPoint::new(x, y)))
+    pub fn visible(&self) -> Area {
+        let first = ScreenPoint::new(self.x.window_start, self.y.window_start);
+        let last = ScreenPoint::new(self.x.window_end - 1, self.y.window_end - 1);
+        Area::between(self.to_board(first), self.to_board(last))
     }
 
     /// Whether the board is too large for the window.
@@ -129,8 +198,8 @@ impl Camera {
 
     /// Brings `cell` and its neighbours into view.
     pub fn reveal(&mut self, cell: BoardPoint) {
-        let corner = self.to_screen(cell);
-        self.x.reveal(corner.x - CELL, corner.x + 2 * CELL);
-        self.y.reveal(corner.y - CELL, corner.y + 2 * CELL);
+        let (corner, length) = (self.to_screen(cell), self.zoom.cell());
+        self.x.reveal(corner.x - length, corner.x + 2 * length);
+        self.y.reveal(corner.y - length, corner.y + 2 * length);
     }
 }

@@ -1,69 +1,88 @@
-//! The changes that can be made to a board. Each checks everything before it
-//! touches anything.
+//! What a player can do to a board, and the rules for it.
 
+use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
-use numbermaker_core::{Direction, Machine, NodeId, Number, Operation, PipeId, Rule};
+use numbermaker_core::{Direction, Machine, NodeId, PipeId};
 
+use crate::change::Action;
 use crate::{
-    Board, BoardPoint, Occupant, PipeBuilder, Port, Reason, Refusal, Route, Side, Site, Strand,
+    Area, Board, BoardPoint, Change, Layout, Motion, Occupant, Part, Piece, PipeBuilder, Port,
+    Reason, Refusal, Run, Side,
 };
-
-/// Something to place on an empty cell. Only the sandbox offers producers and consumers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
-    Convertor(Operation),
-    Producer(Number),
-    Consumer(Number),
-}
-
-impl Part {
-    pub fn machine(self) -> Machine {
-        match self {
-            Self::Convertor(operation) => Machine::convertor(operation),
-            Self::Producer(number) => Machine::producer(number, None),
-            Self::Consumer(target) => Machine::consumer(target, 0),
-        }
-    }
-}
 
 /// One step that can be undone.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Edit {
-    /// Ends a drag.
+    /// Ends a drag. Where it begins or ends on a pipe, that gets a switch.
     Lay(PipeBuilder),
     /// Places a part that faces a side.
     Place(Part, BoardPoint, Side),
-    /// Turns a convertor clockwise.
-    Turn(BoardPoint),
+    /// Exchanges `a` and `b` of each convertor in an area.
+    Swap(Area),
     /// Gives priority to one side of a switch, or to none.
     Favour(BoardPoint, Option<Side>),
     /// Removes a machine with its pipes, or a whole pipe: at a bridge, the upper one.
     Delete(BoardPoint),
+    /// Removes the player's machines and pipes that reach into an area.
+    Clear(Area),
+    /// Moves and turns the player's machines in an area. Their pipes follow them.
+    Move(Area, Motion),
+    Paste(Layout),
+    /// Puts a layout in place of all that the player has built.
+    Replace(Layout),
 }
 
 impl Board {
-    pub fn apply(&mut self, edit: &Edit) -> Result<(), Refusal> {
+    pub fn apply(&mut self, edit: &Edit) -> Result<Change, Refusal> {
+        let mut change = Change::default();
+        match self.attempt(edit, &mut change) {
+            Ok(()) => Ok(change),
+            Err(refusal) => {
+                self.revert(change);
+                Err(refusal)
+            }
+        }
+    }
+
+    fn attempt(&mut self, edit: &Edit, change: &mut Change) -> Result<(), Refusal> {
         match *edit {
-            Edit::Lay(ref drag) => self.lay(drag),
-            Edit::Place(part, cell, facing) => self.place(part, Site::new(cell, facing)),
-            Edit::Turn(cell) => self.turn(cell),
-            Edit::Favour(cell, side) => self.favour(cell, side),
-            Edit::Delete(cell) => self.delete(cell),
+            Edit::Lay(ref drag) => self.lay(drag, change),
+            Edit::Place(part, cell, facing) => self.place(Piece::new(part, cell, facing), change),
+            Edit::Swap(area) => self.swap(area, change),
+            Edit::Favour(cell, side) => self.favour(cell, side, change),
+            Edit::Delete(cell) => self.delete(cell, change),
+            Edit::Clear(area) => {
+                self.clear(area, change);
+                if change.actions.is_empty() {
+                    return Err(Reason::NothingThere.at(area.centre()));
+                }
+                Ok(())
+            }
+            Edit::Move(area, motion) => self.carry(area, motion, change),
+            Edit::Paste(ref layout) => {
+                self.has_room_for(layout, None)?;
+                self.build(layout, change)
+            }
+            Edit::Replace(ref layout) => {
+                self.clear(self.size().whole(), change);
+                for (cell, _) in self.layout().favours {
+                    self.favour(cell, None, change)?;
+                }
+                self.build(layout, change)
+            }
         }
     }
 
     /// The edit that moves the switch at `cell` on to its next rule: round robin,
     /// then priority for each side that has a rival in the same direction.
     pub fn next_rule(&self, cell: BoardPoint) -> Option<Edit> {
-        let node = self.node_at(cell)?;
-        let Machine::Switch(switch) = self.factory.machine(node) else {
-            return None;
-        };
-        let is_favourite = |p: &Port| switch.rule == Rule::Priority(self.site(node).socket(p.side));
+        let node = self.node_at(cell).filter(|&node| self.is_switch(node))?;
         let has_rival =
             |p: &Port| (self.ports(node)).any(|q| q != *p && q.direction == p.direction);
-        let done = self.ports(node).position(|p| is_favourite(&p));
+        let done = self
+            .ports(node)
+            .position(|p| Some(p.side) == self.favourite(node));
         let mut remaining = self.ports(node).skip(done.map_or(0, |n| n + 1));
         Some(Edit::Favour(
             cell,
@@ -71,59 +90,28 @@ impl Board {
         ))
     }
 
-    fn lay(&mut self, drag: &PipeBuilder) -> Result<(), Refusal> {
+    fn lay(&mut self, drag: &PipeBuilder, change: &mut Change) -> Result<(), Refusal> {
         let plan = drag.plan(self)?;
         let mut trail = drag.trail().to_vec();
-        if plan.makes_switch {
-            let site = Site::new(drag.head(), Side::North);
-            self.add(Machine::switch(Rule::RoundRobin), site);
+        for end in [trail[0], drag.head()] {
+            match self.occupant(end) {
+                Some(Occupant::Pipe(_)) => self.act(Action::Split(end), change),
+                Some(Occupant::Empty) => {
+                    self.place(Piece::new(Part::Switch, end, Side::North), change)?
+                }
+                _ => {}
+            }
         }
         if plan.direction == Direction::In {
             trail.reverse();
         }
-
-        let side = |of: usize, towards: usize| {
-            (trail[of].side_towards(trail[towards])).expect("a trail has no gaps")
-        };
-        let port = |end: usize, next: usize, direction| Port {
-            node: self.node_at(trail[end]).expect("a machine is at each end"),
-            cell: trail[end],
-            side: side(end, next),
-            direction,
-        };
-        let last = trail.len() - 1;
-        let route = Route {
-            from: port(0, 1, Direction::Out),
-            to: port(last, last - 1, Direction::In),
-            cells: trail[1..last].to_vec(),
-            fixed: false,
-        };
-        let [from, to] = [route.from, route.to].map(|p| (p.node, self.site(p.node).socket(p.side)));
-        let pipe = self.factory.connect(from, to, route.cells.len().max(1));
-        let pipe = pipe.expect("the plan checked both ports");
-
-        for (slot, &cell) in route.cells.iter().enumerate() {
-            let over = Strand {
-                pipe,
-                slot: slot as u32,
-                entry: side(slot + 1, slot),
-                exit: side(slot + 1, slot + 2),
-            };
-            match self.occupant(cell) {
-                Some(Occupant::Pipe(under)) => self.set(cell, Occupant::Bridge { under, over }),
-                _ => self.set(cell, Occupant::Pipe(over)),
-            }
-        }
-        *entry(&mut self.routes, pipe.index()) = Some(route);
+        self.act(Action::Lay(Run::new(trail)), change);
         Ok(())
     }
 
-    fn place(&mut self, part: Part, site: Site) -> Result<(), Refusal> {
-        self.can_place(part, site.cell)?;
-        if let (Some(spares), Part::Convertor(operation)) = (&mut self.spares, part) {
-            spares[operation as usize] -= 1;
-        }
-        self.add(part.machine(), site);
+    fn place(&mut self, piece: Piece, change: &mut Change) -> Result<(), Refusal> {
+        self.can_place(piece.part, piece.site.cell)?;
+        self.act(Action::Add(piece), change);
         Ok(())
     }
 
@@ -136,120 +124,162 @@ impl Board {
         }
     }
 
-    pub(crate) fn add(&mut self, machine: Machine, site: Site) {
-        let node = self.factory.add(machine);
-        *entry(&mut self.sites, node.index()) = Some(site);
-        self.set(site.cell, Occupant::Node(node));
-    }
-
-    fn turn(&mut self, cell: BoardPoint) -> Result<(), Refusal> {
-        let node = self.node_at(cell).ok_or(Reason::CannotTurn.at(cell))?;
-        let site = self.site(node);
-        if site.fixed {
-            return Err(Reason::Fixed.at(cell));
-        }
-        if self.has_pipes(node) || !matches!(self.factory.machine(node), Machine::Convertor(_)) {
-            return Err(Reason::CannotTurn.at(cell));
-        }
-        self.sites[node.index()] = Some(Site::new(cell, site.facing.turned(1)));
+    /// Checks each piece and pipe as it goes, since a layout may come from a file.
+    pub(crate) fn build(&mut self, layout: &Layout, change: &mut Change) -> Result<(), Refusal> {
+        layout
+            .pieces
+            .iter()
+            .try_for_each(|&piece| self.place(piece, change))?;
+        layout
+            .runs
+            .iter()
+            .try_for_each(|run| self.join(run.clone(), change))?;
+        self.restore_favours(&layout.favours, change);
         Ok(())
     }
 
-    fn favour(&mut self, cell: BoardPoint, side: Option<Side>) -> Result<(), Refusal> {
+    /// Lays a pipe from an output to an input, both of which are there already.
+    pub(crate) fn join(&mut self, run: Run, change: &mut Change) -> Result<(), Refusal> {
+        let origin = run.trail.first().copied().unwrap_or(BoardPoint::new(0, 0));
+        let drag = PipeBuilder::through(&run.trail).ok_or(Reason::NotDragged.at(origin))?;
+        drag.plan(self)?;
+        let last = run.trail.len() - 1;
+        for (end, next, direction) in [(0, 1, Direction::Out), (last, last - 1, Direction::In)] {
+            let cell = run.trail[end];
+            let node = self.node_at(cell).ok_or(Reason::NoMachine.at(cell))?;
+            let port = cell
+                .side_towards(run.trail[next])
+                .and_then(|side| self.port(node, side));
+            if port.is_some_and(|port| port.direction != direction) {
+                return Err(Reason::NoPort.at(cell));
+            }
+        }
+        self.act(Action::Lay(run), change);
+        Ok(())
+    }
+
+    /// A side whose pipe did not come along loses its priority.
+    pub(crate) fn restore_favours(&mut self, favours: &[(BoardPoint, Side)], change: &mut Change) {
+        for &(cell, side) in favours {
+            _ = self.favour(cell, Some(side), change);
+        }
+    }
+
+    fn swap(&mut self, area: Area, change: &mut Change) -> Result<(), Refusal> {
+        let is_convertor =
+            |&node: &NodeId| matches!(self.factory.machine(node), Machine::Convertor(_));
+        let nodes: Vec<_> = self.own_nodes(area).filter(is_convertor).collect();
+        if nodes.is_empty() {
+            let is_fixed = self
+                .node_at(area.centre())
+                .as_ref()
+                .is_some_and(is_convertor);
+            let reason = if is_fixed {
+                Reason::Fixed
+            } else {
+                Reason::NotAConvertor
+            };
+            return Err(reason.at(area.centre()));
+        }
+        for node in nodes {
+            self.act(Action::Swap(self.site(node).cell), change);
+        }
+        Ok(())
+    }
+
+    fn favour(
+        &mut self,
+        cell: BoardPoint,
+        new: Option<Side>,
+        change: &mut Change,
+    ) -> Result<(), Refusal> {
         let node = self.node_at(cell).filter(|&node| self.is_switch(node));
         let node = node.ok_or(Reason::NotASwitch.at(cell))?;
-        let rule = match side {
-            None => Rule::RoundRobin,
-            Some(side) if self.port(node, side).is_none() => return Err(Reason::NoPort.at(cell)),
-            Some(side) => Rule::Priority(self.site(node).socket(side)),
-        };
-        self.factory.set_rule(node, rule);
+        if new.is_some_and(|side| self.port(node, side).is_none()) {
+            return Err(Reason::NoPort.at(cell));
+        }
+        let old = self.favourite(node);
+        self.act(Action::Favour { cell, old, new }, change);
         Ok(())
     }
 
-    fn delete(&mut self, cell: BoardPoint) -> Result<(), Refusal> {
+    fn delete(&mut self, cell: BoardPoint, change: &mut Change) -> Result<(), Refusal> {
         match self.occupant(cell) {
-            None | Some(Occupant::Empty) => Err(Reason::NothingThere.at(cell)),
-            Some(Occupant::Rock) => Err(Reason::Fixed.at(cell)),
+            None | Some(Occupant::Empty) => return Err(Reason::NothingThere.at(cell)),
+            Some(Occupant::Rock) => {}
             Some(Occupant::Pipe(strand) | Occupant::Bridge { over: strand, .. }) => {
-                if self.route(strand.pipe).fixed {
-                    return Err(Reason::Fixed.at(cell));
-                }
-                self.remove_pipes(&[strand.pipe]);
-                Ok(())
+                self.remove_pipes([strand.pipe].into(), change);
             }
             // A fixed machine stays, but gives up the player's pipes. Between
             // neighbours there is no cell by which to delete one.
             Some(Occupant::Node(node)) => {
-                let fixed = self.site(node).fixed;
-                let pipes = Side::ALL.into_iter().filter_map(|s| self.pipe_at(node, s));
-                let pipes: Vec<_> = pipes.filter(|&pipe| !self.route(pipe).fixed).collect();
-                if fixed && pipes.is_empty() {
-                    return Err(Reason::Fixed.at(cell));
-                }
-                self.remove_pipes(&pipes);
-                if !fixed {
-                    self.remove_node(node);
-                }
-                Ok(())
+                self.remove_pipes(self.pipes_at(node).collect(), change);
+                self.remove_machines(Area::around(cell, 0), change);
             }
         }
+        if change.actions.is_empty() {
+            return Err(Reason::Fixed.at(cell));
+        }
+        Ok(())
     }
 
-    /// Also removes any switch that is left with no pipes.
-    fn remove_pipes(&mut self, pipes: &[PipeId]) {
-        for &pipe in pipes {
-            // A loop is listed once for each end.
-            let Some(route) = self.routes[pipe.index()].take() else {
-                continue;
-            };
-            self.factory.disconnect(pipe);
-            for &cell in &route.cells {
-                let rest = match self.occupant(cell) {
-                    Some(Occupant::Bridge { under, over }) if over.pipe == pipe => Some(under),
-                    Some(Occupant::Bridge { over, .. }) => Some(over),
-                    _ => None,
-                };
-                self.set(cell, rest.map_or(Occupant::Empty, Occupant::Pipe));
+    fn clear(&mut self, area: Area, change: &mut Change) {
+        let mut pipes = BTreeSet::new();
+        for occupant in area.cells().filter_map(|cell| self.occupant(cell)) {
+            match occupant {
+                Occupant::Node(node) => pipes.extend(self.pipes_at(node)),
+                other => pipes.extend(other.strands().map(|strand| strand.pipe)),
             }
-            for end in [route.from.cell, route.to.cell] {
+        }
+        self.remove_pipes(pipes, change);
+        self.remove_machines(area, change);
+    }
+
+    /// Spares the level's own. Also removes any switch that is left with no pipes.
+    fn remove_pipes(&mut self, pipes: BTreeSet<PipeId>, change: &mut Change) {
+        for pipe in pipes {
+            let route = self.route(pipe);
+            if route.fixed {
+                continue;
+            }
+            let ends = [route.from.cell, route.to.cell];
+            self.lift(pipe, change);
+            for end in ends {
                 if let Some(node) = self.node_at(end)
                     && self.is_switch(node)
-                    && !self.has_pipes(node)
+                    && self.pipes_at(node).next().is_none()
                 {
-                    self.remove_node(node);
+                    self.remove_machines(Area::around(end, 0), change);
                 }
             }
         }
     }
 
-    /// Removes a machine that has no pipes, unless it is gone already.
-    fn remove_node(&mut self, node: NodeId) {
-        let Some(site) = self.sites[node.index()].take() else {
-            return;
-        };
-        if let (Some(spares), Machine::Convertor(convertor)) =
-            (&mut self.spares, self.factory.machine(node))
+    pub(crate) fn lift(&mut self, pipe: PipeId, change: &mut Change) {
+        let route = self.route(pipe).clone();
+        // The switch would forget this by itself, but then an undo could not bring it back.
+        for Port {
+            node, cell, side, ..
+        } in [route.from, route.to]
         {
-            spares[convertor.operation as usize] += 1;
+            if self.favourite(node) == Some(side) {
+                self.act(
+                    Action::Favour {
+                        cell,
+                        old: Some(side),
+                        new: None,
+                    },
+                    change,
+                );
+            }
         }
-        self.factory.remove(node);
-        self.set(site.cell, Occupant::Empty);
+        self.act(Action::Lift(Run::new(route.trail())), change);
     }
 
-    fn has_pipes(&self, node: NodeId) -> bool {
-        Side::ALL.iter().any(|&s| self.pipe_at(node, s).is_some())
+    /// Removes the player's machines in `area`, which must have no pipes.
+    pub(crate) fn remove_machines(&mut self, area: Area, change: &mut Change) {
+        for node in self.own_nodes(area).collect::<Vec<_>>() {
+            self.act(Action::Remove(self.piece(node)), change);
+        }
     }
-
-    pub(crate) fn is_switch(&self, node: NodeId) -> bool {
-        matches!(self.factory.machine(node), Machine::Switch(_))
-    }
-}
-
-/// An entry of a table, which grows to hold it.
-fn entry<T>(table: &mut Vec<Option<T>>, index: usize) -> &mut Option<T> {
-    if index >= table.len() {
-        table.resize_with(index + 1, || None);
-    }
-    &mut table[index]
 }

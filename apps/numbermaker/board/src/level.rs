@@ -2,7 +2,7 @@
 
 use alloc::{string::String, vec::Vec};
 
-use crate::{Board, BoardPoint, Edit, PipeBuilder, Size, generate};
+use crate::{Board, BoardPoint, Edit, Motion, Size, generate};
 
 macro_rules! level_files {
     ($($name:literal,)*) => {
@@ -56,6 +56,19 @@ impl Level {
         }
     }
 
+    /// A level's title, without the work of generating it.
+    pub fn title_of(number: u32) -> String {
+        match FILES.get(number as usize) {
+            Some(text) => Self::built_in(text).title,
+            None => generate::title(number - Self::LAST_FIXED),
+        }
+    }
+
+    /// The [size](Board::built_size) of the solution, for a player to match or beat.
+    pub fn par(&self) -> u32 {
+        self.solved_board().built_size()
+    }
+
     /// The board with the solution built, and no step taken.
     ///
     /// Panics if the solution was changed to an illegal one since the level was made.
@@ -73,20 +86,16 @@ impl Level {
         let Size { width, height } = block.board.size();
         let blocks = Size::new(blocks_across.into(), blocks_down.into());
         let mut board = Board::new(Size::new(blocks.width * width, blocks.height * height));
+        let layout = block.solved_board().layout();
         for BoardPoint { x, y } in blocks.cells() {
-            let shift = |cell: BoardPoint| BoardPoint::new(x * width + cell.x, y * height + cell.y);
-            for edit in &block.solution {
-                let edit = match *edit {
-                    Edit::Place(part, cell, facing) => Edit::Place(part, shift(cell), facing),
-                    Edit::Lay(ref drag) => {
-                        let pairs = drag.trail().windows(2);
-                        let moves = pairs.filter_map(|pair| pair[0].side_towards(pair[1]));
-                        Edit::Lay(PipeBuilder::along(shift(drag.trail()[0]), moves))
-                    }
-                    _ => unreachable!("the block only places parts and lays pipes"),
-                };
-                board.apply(&edit).expect("blocks do not overlap");
-            }
+            let (from, to) = (
+                BoardPoint::new(0, 0),
+                BoardPoint::new(x * width, y * height),
+            );
+            let copy = layout.moved(Motion { from, to, turns: 0 });
+            board
+                .apply(&Edit::Paste(copy))
+                .expect("blocks do not overlap");
         }
         Self {
             board,

@@ -6,14 +6,14 @@
 
 use alloc::{vec, vec::Vec};
 
-use numbermaker_core::{Direction, NodeId};
+use numbermaker_core::Direction;
 
 use crate::{Board, BoardPoint, Occupant, Reason, Refusal, Side};
 
 /// The cells that a drag has touched, and the way that numbers will flow along them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PipeBuilder {
-    /// Begins at a machine. Each cell is a neighbour of the one before, and none
+    /// Begins at a machine or a pipe. Each cell is a neighbour of the one before, and none
     /// comes twice, except that a loop ends where it began.
     trail: Vec<BoardPoint>,
     direction: Option<Direction>,
@@ -24,11 +24,12 @@ pub struct PipeBuilder {
 pub struct Plan {
     /// That of the port where the drag began: with `In`, numbers flow against the drag.
     pub direction: Direction,
+    /// It ends on an empty cell.
     pub makes_switch: bool,
 }
 
 impl PipeBuilder {
-    /// Begins a drag at a machine, or on the empty cell that a free port points at.
+    /// Begins a drag at a machine, on a pipe, or on the empty cell that a free port points at.
     pub fn start(board: &Board, cell: BoardPoint) -> Result<Self, Refusal> {
         let opens_here = |side: Side| {
             let node = board.node_at(cell.neighbour(side))?;
@@ -39,7 +40,8 @@ impl PipeBuilder {
                 .then_some(port.cell)
         };
         let origin = match board.occupant(cell) {
-            Some(Occupant::Node(_)) => Some(cell),
+            Some(Occupant::Node(_) | Occupant::Pipe(_)) => Some(cell),
+            Some(Occupant::Bridge { .. }) => return Err(Reason::OnBridge.at(cell)),
             Some(Occupant::Empty) => Side::ALL.into_iter().find_map(opens_here),
             _ => None,
         };
@@ -56,6 +58,13 @@ impl PipeBuilder {
         };
         moves.into_iter().for_each(|side| drag.step(side));
         drag
+    }
+
+    /// A drag that touched these cells. It is for [`plan`](Self::plan) to find fault with them.
+    pub(crate) fn through(trail: &[BoardPoint]) -> Option<Self> {
+        let moves = trail.windows(2).map(|pair| pair[0].side_towards(pair[1]));
+        let drag = Self::along(*trail.first()?, moves.collect::<Option<Vec<_>>>()?);
+        (drag.trail == trail).then_some(drag)
     }
 
     pub fn trail(&self) -> &[BoardPoint] {
@@ -84,7 +93,10 @@ impl PipeBuilder {
                 self.walk_to(doorstep);
                 self.remember_direction(board);
             }
-            if let Some(doorstep) = nearest_doorstep(board, cell, self.head(), self.direction) {
+            // A pipe under the pointer may be only on the way, so it causes no detour.
+            if board.node_at(cell).is_some()
+                && let Some(doorstep) = nearest_doorstep(board, cell, self.head(), self.direction)
+            {
                 self.walk_to(doorstep);
             }
         }
@@ -97,9 +109,8 @@ impl PipeBuilder {
         let (origin, head, last) = (self.trail[0], self.head(), self.trail.len() - 1);
         let heading = |n: usize| self.trail[n].side_towards(*self.trail.get(n + 1)?);
 
-        let node = board.node_at(origin).ok_or(Reason::NoMachine.at(origin))?;
         let mut arrival = heading(0).ok_or(Reason::NotDragged.at(origin))?;
-        let start = free_side(board, node, arrival).map_err(|reason| reason.at(origin))?;
+        let start = free_side(board, origin, arrival).map_err(|reason| reason.at(origin))?;
         let mut end = None;
 
         for n in 1..=last {
@@ -109,11 +120,8 @@ impl PipeBuilder {
                 (Some(Occupant::Empty), _) => Ok(()),
                 (Some(Occupant::Rock), _) => Err(Reason::Rock),
                 (Some(Occupant::Node(_)), Some(_)) => Err(Reason::ThroughMachine),
-                (Some(Occupant::Node(node)), None) => {
-                    free_side(board, node, arrival.opposite()).map(|direction| end = direction)
-                }
-                (Some(Occupant::Pipe(_) | Occupant::Bridge { .. }), None) => {
-                    Err(Reason::EndsOnPipe)
+                (Some(_), None) => {
+                    free_side(board, cell, arrival.opposite()).map(|direction| end = direction)
                 }
                 (Some(Occupant::Pipe(strand)), Some(onward))
                     if onward == arrival && strand.can_be_crossed(onward) =>
@@ -128,10 +136,13 @@ impl PipeBuilder {
             arrival = onward.unwrap_or(arrival);
         }
 
-        // Between switches the flow follows the drag, unless the first has nothing to give.
-        let is_fed = board
-            .ports(node)
-            .any(|port| port.direction == Direction::In);
+        // Between switches and pipes the flow follows the drag, unless the first has nothing to give.
+        let has_input = |node| {
+            board
+                .ports(node)
+                .any(|port| port.direction == Direction::In)
+        };
+        let is_fed = board.node_at(origin).is_none_or(has_input);
         let by_default = if is_fed {
             Direction::Out
         } else {
@@ -142,7 +153,7 @@ impl PipeBuilder {
             (Some(Direction::In), Some(Direction::In)) => Err(Reason::TwoInputs.at(head)),
             _ => Ok(Plan {
                 direction: (start.or(end.map(Direction::opposite))).unwrap_or(by_default),
-                makes_switch: board.node_at(head).is_none(),
+                makes_switch: board.occupant(head) == Some(Occupant::Empty),
             }),
         }
     }
@@ -194,17 +205,26 @@ impl PipeBuilder {
     }
 }
 
-/// Checks that a pipe can join this side of a machine. Any free side of a
-/// switch will do, in either direction: that is `None`.
-fn free_side(board: &Board, node: NodeId, side: Side) -> Result<Option<Direction>, Reason> {
-    match board.port(node, side) {
-        _ if board.pipe_at(node, side).is_some() => Err(Reason::PortTaken),
-        None if !board.is_switch(node) => Err(Reason::NoPort),
-        port => Ok(port.map(|port| port.direction)),
+/// Checks that a pipe can join this side of what is in `cell`. Any free side of a
+/// switch or a pipe will do, in either direction: that is `None`.
+fn free_side(board: &Board, cell: BoardPoint, side: Side) -> Result<Option<Direction>, Reason> {
+    match board.occupant(cell) {
+        Some(Occupant::Node(node)) => match board.port(node, side) {
+            _ if board.pipe_at(node, side).is_some() => Err(Reason::PortTaken),
+            None if !board.is_switch(node) => Err(Reason::NoPort),
+            port => Ok(port.map(|port| port.direction)),
+        },
+        Some(Occupant::Pipe(strand)) if board.route(strand.pipe).fixed => Err(Reason::Fixed),
+        Some(Occupant::Pipe(strand)) if [strand.entry, strand.exit].contains(&side) => {
+            Err(Reason::AlongPipe)
+        }
+        Some(Occupant::Pipe(_)) => Ok(None),
+        Some(Occupant::Bridge { .. }) => Err(Reason::OnBridge),
+        _ => Err(Reason::NoMachine),
     }
 }
 
-/// Of the cells that free sides of the machine at `cell` open onto, the nearest
+/// Of the cells that free sides of what is in `cell` open onto, the nearest
 /// to `other_end`. It skips ports that have the same direction as that end.
 fn nearest_doorstep(
     board: &Board,
@@ -212,10 +232,9 @@ fn nearest_doorstep(
     other_end: BoardPoint,
     other_direction: Option<Direction>,
 ) -> Option<BoardPoint> {
-    let node = board.node_at(cell)?;
     let suits = |direction: Option<Direction>| direction.is_none() || direction != other_direction;
     (Side::ALL.into_iter())
-        .filter(|&side| free_side(board, node, side).is_ok_and(suits))
+        .filter(|&side| free_side(board, cell, side).is_ok_and(suits))
         .map(|side| cell.neighbour(side))
         .filter(|&doorstep| board.size().contains(doorstep))
         .min_by_key(|doorstep| doorstep.distance(other_end))

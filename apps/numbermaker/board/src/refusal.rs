@@ -23,17 +23,20 @@ pub enum Reason {
     Rock,
     OffBoard,
     CrookedBridge,
-    EndsOnPipe,
+    OnBridge,
+    AlongPipe,
     Occupied,
     NoneLeft,
     Fixed,
     NothingThere,
     NotASwitch,
-    CannotTurn,
+    NotAConvertor,
+    NoneOfYours,
+    OnShow,
 }
 
 impl Reason {
-    pub(crate) fn at(self, cell: BoardPoint) -> Refusal {
+    pub fn at(self, cell: BoardPoint) -> Refusal {
         Refusal { reason: self, cell }
     }
 }
@@ -41,7 +44,7 @@ impl Reason {
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
-            Self::NoMachine => "A pipe starts at a machine's arrow or a switch.",
+            Self::NoMachine => "A pipe starts at an arrow, a switch or a pipe.",
             Self::NotDragged => "Hold on and drag from an arrow to lay a pipe.",
             Self::NoPort => "No port on that side. Go through an arrow.",
             Self::PortTaken => "That port already has a pipe.",
@@ -51,13 +54,16 @@ impl fmt::Display for Reason {
             Self::Rock => "A rock is in the way.",
             Self::OffBoard => "That is off the board.",
             Self::CrookedBridge => "A bridge goes straight over a straight pipe.",
-            Self::EndsOnPipe => "Pipes join only at a switch or a machine.",
+            Self::OnBridge => "A bridge has no room for a switch.",
+            Self::AlongPipe => "A branch goes out from the side of a pipe.",
             Self::Occupied => "That cell is taken.",
             Self::NoneLeft => "You have none of that part left.",
             Self::Fixed => "That belongs to the level, and stays.",
             Self::NothingThere => "There is nothing there.",
             Self::NotASwitch => "Only a switch has a rule.",
-            Self::CannotTurn => "Only a convertor with no pipes can turn.",
+            Self::NotAConvertor => "Only a convertor has inputs to swap.",
+            Self::NoneOfYours => "There is no machine of yours there.",
+            Self::OnShow => "This is a solution. Z goes back to your own board.",
         })
     }
 }

@@ -1,26 +1,29 @@
 //! A board in play, with its history.
 
-use alloc::collections::VecDeque;
+use alloc::{collections::VecDeque, vec::Vec};
 
 use numbermaker_core::Machine;
 
-use crate::{Board, Edit, Refusal};
+use crate::hub::Hub;
+use crate::{Board, Change, Edit, Refusal};
 
-/// A board that remembers how it was before each edit.
+/// A board whose edits can be undone and redone.
 #[derive(Clone, Debug)]
 pub struct Workshop {
     board: Board,
-    history: VecDeque<Board>,
+    done: VecDeque<Change>,
+    undone: Vec<Change>,
 }
 
 impl Workshop {
     /// How many edits can be undone.
-    pub const HISTORY: usize = 50;
+    pub const HISTORY: usize = 200;
 
     pub fn new(board: Board) -> Self {
         Self {
             board,
-            history: VecDeque::new(),
+            done: VecDeque::new(),
+            undone: Vec::new(),
         }
     }
 
@@ -28,32 +31,54 @@ impl Workshop {
         &self.board
     }
 
-    /// Makes an edit. Where a producer's stock is limited, that also rewinds,
-    /// so that numbers spent on a half-built factory cost nothing.
-    pub fn apply(&mut self, edit: &Edit) -> Result<(), Refusal> {
-        let before = self.board.clone();
-        self.board.apply(edit)?;
-        if self.history.len() == Self::HISTORY {
-            self.history.pop_front();
+    pub fn apply(&mut self, edit: &Edit) -> Result<&Change, Refusal> {
+        let change = self.board.apply(edit)?;
+        self.settle(&change);
+        self.undone.clear();
+        if self.done.len() == Self::HISTORY {
+            self.done.pop_front();
         }
-        self.history.push_back(before);
-
-        let is_limited = |m: &Machine| matches!(m, Machine::Producer(p) if p.stock.is_some());
-        if self.board.factory.machines().any(|(_, m)| is_limited(m)) {
-            self.rewind();
-        }
-        Ok(())
+        Ok(self.done.push_back_mut(change))
     }
 
-    /// Goes back to the instant before the last edit, numbers and counts
-    /// included. Returns whether there was one.
+    /// Takes back the last edit, but not the time since. Returns whether there was one.
     pub fn undo(&mut self) -> bool {
-        (self.history.pop_back().map(|before| self.board = before)).is_some()
+        let reversal = self.done.pop_back().map(|change| self.revert(change));
+        reversal.map(|change| self.undone.push(change)).is_some()
+    }
+
+    /// Takes back the last undo. Returns whether there was one.
+    pub fn redo(&mut self) -> bool {
+        let reversal = self.undone.pop().map(|change| self.revert(change));
+        reversal.map(|change| self.done.push_back(change)).is_some()
+    }
+
+    fn revert(&mut self, change: Change) -> Change {
+        let reversal = self.board.revert(change);
+        self.settle(&reversal);
+        reversal
+    }
+
+    /// A puzzle must be solved by one factory, so taking anything away starts the count
+    /// again. With a limited stock any edit does, so that trying costs nothing.
+    fn settle(&mut self, change: &Change) {
+        let is_limited = |m: &Machine| matches!(m, Machine::Producer(p) if p.stock.is_some());
+        let is_puzzle = self.board.goals().next().is_some();
+        if is_puzzle && change.takes_away()
+            || self.board.factory.machines().any(|(_, m)| is_limited(m))
+        {
+            self.rewind();
+        }
     }
 
     /// Empties the factory, refills its stocks and zeroes its counts.
     pub fn rewind(&mut self) {
         self.board.factory.rewind();
+    }
+
+    /// Takes on the parts and speeds that a hub has earned.
+    pub fn equip(&mut self, hub: &Hub) {
+        hub.equip(&mut self.board);
     }
 
     pub fn step(&mut self) {

@@ -41,6 +41,10 @@ fn lay(board: &mut Board, path: &[Cell]) {
     board.apply(&Edit::Lay(drag(board, path))).unwrap();
 }
 
+fn turn(cell: Cell) -> Edit {
+    Edit::Move(Area::around(at(cell), 0), Motion::turn(at(cell)))
+}
+
 fn cells(drag: &PipeBuilder) -> Vec<Cell> {
     drag.trail().iter().map(|cell| (cell.x, cell.y)).collect()
 }
@@ -187,7 +191,7 @@ fn a_convertor_can_feed_itself() {
 fn an_illegal_drag_says_why_and_where() {
     let mut board = yard();
     lay(&mut board, &[(4, 0), (4, 1), (6, 1), (6, 3)]);
-    let cases: [(&[Cell], _, _); 10] = [
+    let cases: [(&[Cell], _, _); 9] = [
         (&[(0, 2)], Reason::NotDragged, (0, 2)),
         (&[(0, 2), (0, 1)], Reason::NoPort, (0, 2)),
         (&[(4, 0), (4, 1)], Reason::PortTaken, (4, 0)),
@@ -203,7 +207,6 @@ fn an_illegal_drag_says_why_and_where() {
             (8, 4),
         ),
         (&[(4, 4), (4, 3), (7, 3)], Reason::ThroughMachine, (6, 3)),
-        (&[(0, 2), (6, 2)], Reason::EndsOnPipe, (6, 2)),
         (&[(0, 2), (6, 2), (6, 1)], Reason::CrookedBridge, (6, 2)),
         (
             &[(8, 2), (7, 2), (7, 1), (5, 1)],
@@ -224,7 +227,12 @@ fn an_illegal_drag_says_why_and_where() {
 #[test]
 fn parts_are_counted_out_and_back_in() {
     let mut board = yard();
-    let mut attempt = |edit| board.apply(&edit).map_err(|refusal| refusal.reason);
+    let mut attempt = |edit| {
+        board
+            .apply(&edit)
+            .map(drop)
+            .map_err(|refusal| refusal.reason)
+    };
     let place = |part, cell| Edit::Place(part, at(cell), Side::East);
     assert_eq!(attempt(place(ADDER, (2, 4))), Err(Reason::Occupied));
     assert_eq!(
@@ -235,7 +243,7 @@ fn parts_are_counted_out_and_back_in() {
     assert_eq!(attempt(place(ADDER, (6, 2))), Err(Reason::NoneLeft));
     assert_eq!(attempt(Edit::Delete(at((2, 2)))), Ok(()));
     assert_eq!(attempt(place(ADDER, (6, 2))), Ok(()));
-    assert_eq!(attempt(Edit::Turn(at((6, 2)))), Ok(()));
+    assert_eq!(attempt(turn((6, 2))), Ok(()));
     let turned = [
         (Side::East, Direction::In),
         (Side::South, Direction::Out),
@@ -248,7 +256,7 @@ fn parts_are_counted_out_and_back_in() {
 fn deleting_at_a_fixed_machine_takes_only_its_pipes_and_any_stranded_switch() {
     let mut board = yard();
     lay(&mut board, &[(0, 2), (1, 2)]);
-    assert_eq!(board.apply(&Edit::Delete(at((0, 2)))), Ok(()));
+    board.apply(&Edit::Delete(at((0, 2)))).unwrap();
     assert_eq!(board.occupant(at((1, 2))), Some(Occupant::Empty));
     let refusal = board.apply(&Edit::Delete(at((0, 2)))).unwrap_err();
     assert_eq!(refusal.reason, Reason::Fixed);
@@ -281,7 +289,7 @@ fn history_keeps_the_latest_edits() {
         .apply(&Edit::Place(ADDER, at((2, 2)), Side::East))
         .unwrap();
     for _ in 0..Workshop::HISTORY {
-        workshop.apply(&Edit::Turn(at((2, 2)))).unwrap();
+        workshop.apply(&turn((2, 2))).unwrap();
     }
     assert_eq!(
         (0..).take_while(|_| workshop.undo()).count(),

@@ -45,13 +45,64 @@ fn level_1_takes_one_straight_drag_between_its_only_two_ports() {
 
 #[test]
 fn generated_levels_are_solvable() {
-    let numbers = (1..=15).map(|n| Level::LAST_FIXED + n).chain([u32::MAX]);
+    let numbers = (1..=25).map(|n| Level::LAST_FIXED + n).chain([u32::MAX]);
     for number in numbers {
-        for seed in 0..8 {
+        for seed in 0..if number < 33 { 8 } else { 2 } {
             let level = Level::numbered(number, seed);
             let case = format!("level {number}, seed {seed}");
             assert!(steps_to_solve(level.solved_board()).is_some(), "{case}");
             assert_eq!(level.board.factory().pipes().count(), 0, "{case}");
+        }
+    }
+}
+
+#[test]
+fn generated_levels_go_on_getting_harder() {
+    let total = |number, measure: fn(&Level) -> usize| -> usize {
+        (0..2)
+            .map(|seed| measure(&Level::numbered(number, seed)))
+            .sum()
+    };
+    let convertors = |level: &Level| level.solved_board().layout().pieces.len();
+    let rocks = |level: &Level| {
+        let cells = level.board.size().cells();
+        cells
+            .filter(|&cell| level.board.occupant(cell) == Some(Occupant::Rock))
+            .count()
+    };
+    assert_eq!(
+        [18, 27, 30, 33, 36, 39].map(|number| total(number, convertors) / 2),
+        [2, 5, 6, 7, 8, 9]
+    );
+    assert!(
+        [39, 50, 70, 120, 500]
+            .map(|number| total(number, rocks))
+            .is_sorted_by(|a, b| a < b)
+    );
+}
+
+#[test]
+fn no_level_is_solved_by_moving_one_pipe_from_consumer_to_consumer() {
+    let pipe = |side| {
+        let moves = [[Side::East; 5].as_slice(), &[side; 2], &[Side::East; 5]].concat();
+        Edit::Lay(PipeBuilder::along(BoardPoint::new(2, 3), moves))
+    };
+    let by_deleting =
+        |workshop: &mut Workshop| workshop.apply(&Edit::Delete(BoardPoint::new(4, 3))).is_ok();
+    for take_away in [by_deleting, Workshop::undo] {
+        let mut workshop = Workshop::new(Level::numbered(5, 0).board);
+        for side in [Side::North, Side::South] {
+            workshop.apply(&pipe(side)).unwrap();
+            (0..100).for_each(|_| workshop.step());
+            assert_eq!(
+                workshop
+                    .board()
+                    .goals()
+                    .filter(|goal| goal.is_satisfied())
+                    .count(),
+                1
+            );
+            assert!(take_away(&mut workshop));
         }
     }
 }

@@ -22,6 +22,8 @@ const YARD: &str = "
 #[derive(Clone, Debug)]
 enum Move {
     Drag(Index, Vec<BoardPoint>),
+    Branch(BoardPoint, BoardPoint),
+    Paste(Area, Motion),
     Click(Index),
     Other(Edit),
     Wait(u8),
@@ -31,19 +33,35 @@ fn cell() -> impl Strategy<Value = BoardPoint> {
     (-1..9i16, -1..7i16).prop_map(|(x, y)| BoardPoint::new(x, y))
 }
 
+fn area() -> impl Strategy<Value = Area> {
+    (cell(), cell()).prop_map(|(a, b)| Area::between(a, b))
+}
+
+fn motion() -> impl Strategy<Value = Motion> {
+    (cell(), -2..3i16, -2..3i16, 0..4usize).prop_map(|(from, dx, dy, turns)| Motion {
+        from,
+        to: from.shifted(dx, dy),
+        turns,
+    })
+}
+
 fn moves() -> impl Strategy<Value = Vec<Move>> {
     let path = proptest::collection::vec(cell(), 1..3);
     let part = select(&Operation::ALL).prop_map(Part::Convertor);
     let place = (part, cell(), select(&Side::ALL)).prop_map(|(p, c, s)| Edit::Place(p, c, s));
     let one = prop_oneof![
         16 => (any::<Index>(), path).prop_map(|(node, path)| Move::Drag(node, path)),
-        1 => any::<Index>().prop_map(Move::Click),
-        1 => place.prop_map(Move::Other),
-        1 => cell().prop_map(Edit::Turn).prop_map(Move::Other),
+        4 => any::<Index>().prop_map(Move::Click),
+        3 => place.prop_map(Move::Other),
+        8 => (cell(), cell()).prop_map(|(from, to)| Move::Branch(from, to)),
+        6 => (area(), motion()).prop_map(|(area, motion)| Move::Other(Edit::Move(area, motion))),
+        3 => (area(), motion()).prop_map(|(area, motion)| Move::Paste(area, motion)),
+        1 => area().prop_map(Edit::Swap).prop_map(Move::Other),
+        1 => area().prop_map(Edit::Clear).prop_map(Move::Other),
         2 => cell().prop_map(Edit::Delete).prop_map(Move::Other),
         3 => (1..9u8).prop_map(Move::Wait),
     ];
-    proptest::collection::vec(one, 0..=Workshop::HISTORY)
+    proptest::collection::vec(one, 0..=80)
 }
 
 /// Lets time pass, or returns the edit that a move asks for.
@@ -57,6 +75,12 @@ fn prepare(workshop: &mut Workshop, step: &Move) -> Option<Edit> {
             path.iter().for_each(|&cell| drag.drag_to(board, cell));
             Some(Edit::Lay(drag))
         }
+        Move::Branch(from, to) => {
+            let mut drag = PipeBuilder::start(board, *from).ok()?;
+            drag.drag_to(board, *to);
+            Some(Edit::Lay(drag))
+        }
+        Move::Paste(area, motion) => Some(Edit::Paste(board.copy(*area).moved(*motion))),
         Move::Click(node) => board.next_rule(*node.get(&sites)),
         Move::Other(edit) => Some(edit.clone()),
         Move::Wait(steps) => {
@@ -72,11 +96,7 @@ fn workshop() -> Workshop {
 
 /// Checks the grid against Core, in both directions.
 fn assert_consistent(board: &Board) {
-    let strands = |cell| match board.occupant(cell) {
-        Some(Occupant::Pipe(strand)) => vec![strand],
-        Some(Occupant::Bridge { under, over }) => vec![under, over],
-        _ => vec![],
-    };
+    let strands = |cell| board.occupant(cell).unwrap().strands();
     let mut length = 0;
     for (id, pipe) in board.factory().pipes() {
         let route = board.route(id);
@@ -87,7 +107,7 @@ fn assert_consistent(board: &Board) {
         }
         let (mut cell, mut heading) = (route.from.doorstep(), route.from.side);
         for (slot, &expected) in (0..).zip(&route.cells) {
-            let strand = strands(cell).into_iter().find(|s| s.pipe == id).unwrap();
+            let strand = strands(cell).find(|s| s.pipe == id).unwrap();
             assert_eq!(
                 (cell, strand.slot, strand.entry),
                 (expected, slot, heading.opposite())
@@ -108,30 +128,55 @@ fn assert_consistent(board: &Board) {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 128,
+        cases: 256,
         rng_seed: RngSeed::Fixed(8),
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
 
     #[test]
-    fn undo_restores_the_board_exactly_and_a_refusal_changes_nothing(moves in moves()) {
+    fn undo_and_redo_restore_what_was_built_and_a_refusal_changes_nothing(moves in moves()) {
         let mut workshop = workshop();
         let mut past = Vec::new();
         for step in &moves {
             if let Some(edit) = prepare(&mut workshop, step) {
                 let before = workshop.board().clone();
                 match workshop.apply(&edit) {
-                    Ok(()) => past.push(before),
+                    Ok(_) => past.push((before.layout(), workshop.board().layout())),
                     Err(_) => prop_assert_eq!(workshop.board(), &before),
                 }
             }
         }
-        for before in past.into_iter().rev() {
+        for (before, _) in past.iter().rev() {
             prop_assert!(workshop.undo());
-            prop_assert_eq!(workshop.board(), &before);
+            prop_assert_eq!(&workshop.board().layout(), before);
+            assert_consistent(workshop.board());
         }
         prop_assert!(!workshop.undo());
+        for (_, after) in &past {
+            prop_assert!(workshop.redo());
+            prop_assert_eq!(&workshop.board().layout(), after);
+        }
+        prop_assert!(!workshop.redo());
+    }
+
+    #[test]
+    fn a_packed_board_comes_back_with_every_number_in_its_place(moves in moves()) {
+        let (mut loaded, mut workshop) = (workshop().board().clone(), workshop());
+        for step in &moves {
+            if let Some(edit) = prepare(&mut workshop, step) {
+                _ = workshop.apply(&edit);
+            }
+        }
+        loaded.apply(&Edit::Replace(workshop.board().snapshot().unpack().unwrap())).unwrap();
+        let numbers = |board: &Board| {
+            let factory = board.factory();
+            let pipes = factory.pipes().map(|(id, pipe)| (board.route(id).trail(), pipe.slots().to_vec()));
+            let machines = factory.machines().map(|(id, m)| (vec![board.site(id).cell], m.slots().to_vec()));
+            pipes.chain(machines).collect::<std::collections::BTreeSet<_>>()
+        };
+        prop_assert_eq!(numbers(&loaded), numbers(workshop.board()));
+        prop_assert_eq!(loaded.layout(), workshop.board().layout());
     }
 
     #[test]
@@ -165,17 +210,20 @@ proptest! {
         (width, height) in (1..60i16, 1..60i16),
         (dx, dy) in (-2000..2000, -2000..2000),
         (x, y) in (0..320, 12..162),
+        zoom in select(&Zoom::ALL),
     ) {
         let size = Size::new(width, height);
         let mut camera = Camera::new(ScreenPoint::new(0, 12), ScreenPoint::new(320, 162), size);
         camera.scroll(dx, dy);
+        camera.set_zoom(zoom, ScreenPoint::new(x, y));
+        let length = zoom.cell();
         let cell = camera.to_board(ScreenPoint::new(x, y));
         let corner = camera.to_screen(cell);
-        prop_assert!((0..CELL).contains(&(x - corner.x)) && (0..CELL).contains(&(y - corner.y)));
-        prop_assert!(camera.visible_cells().any(|visible| visible == cell));
+        prop_assert!((0..length).contains(&(x - corner.x)) && (0..length).contains(&(y - corner.y)));
+        prop_assert!(camera.visible().contains(cell));
 
         let far = BoardPoint::new(width - 1, height - 1);
         camera.reveal(far);
-        prop_assert!(camera.shows(camera.to_screen(far).shifted(CELL - 1, CELL - 1)));
+        prop_assert!(camera.shows(camera.to_screen(far).shifted(length - 1, length - 1)));
     }
 }

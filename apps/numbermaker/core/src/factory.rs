@@ -1,11 +1,12 @@
 //! The graph: building it, and stepping it.
 
+use alloc::{vec, vec::Vec};
 use core::fmt;
 
 use slab::Slab;
 
 use crate::socket::{Ends, Links};
-use crate::{Direction, Machine, Pipe, Rule, Socket};
+use crate::{Direction, Machine, Number, Pipe, Rule, Socket, Speeds};
 
 /// Names a machine until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,11 +63,14 @@ struct Node {
 pub struct Factory {
     nodes: Slab<Node>,
     pipes: Slab<Pipe>,
+    pub speeds: Speeds,
 }
 
 impl PartialEq for Factory {
     fn eq(&self, other: &Self) -> bool {
-        self.nodes.iter().eq(&other.nodes) && self.pipes.iter().eq(&other.pipes)
+        self.speeds == other.speeds
+            && self.nodes.iter().eq(&other.nodes)
+            && self.pipes.iter().eq(&other.pipes)
     }
 }
 
@@ -95,6 +99,16 @@ impl Factory {
         to: (NodeId, Socket),
         length: usize,
     ) -> Result<PipeId, ConnectError> {
+        self.connect_filled(from, to, vec![None; length])
+    }
+
+    /// Lays a pipe that has numbers in it already.
+    pub fn connect_filled(
+        &mut self,
+        from: (NodeId, Socket),
+        to: (NodeId, Socket),
+        slots: Vec<Option<Number>>,
+    ) -> Result<PipeId, ConnectError> {
         let ends = [(from, Direction::Out), (to, Direction::In)];
         for ((node, socket), direction) in ends {
             if !self.machine(node).allows(socket, direction) {
@@ -104,10 +118,10 @@ impl Factory {
                 return Err(ConnectError::SocketTaken);
             }
         }
-        if length == 0 {
+        if slots.is_empty() {
             return Err(ConnectError::NoSlots);
         }
-        let pipe = PipeId(self.pipes.insert(Pipe::new(from, to, length)) as u32);
+        let pipe = PipeId(self.pipes.insert(Pipe::new(from, to, slots)) as u32);
         for ((node, socket), direction) in ends {
             self.nodes[node.index()].links[socket.index()] = Some((pipe, direction));
         }
@@ -117,11 +131,32 @@ impl Factory {
     /// Removes a pipe and the numbers in it. A convertor at either end is
     /// emptied, and a switch that favoured the pipe goes back to round robin.
     pub fn disconnect(&mut self, pipe: PipeId) {
+        let pipe = self.detach(pipe);
+        for (node, socket) in [pipe.from, pipe.to] {
+            self.nodes[node.index()].machine.unplug(socket);
+        }
+    }
+
+    /// Takes out a pipe that is about to be replaced. Its machines stay as they are.
+    pub fn detach(&mut self, pipe: PipeId) -> Pipe {
         let pipe = self.pipes.remove(pipe.index());
         for (node, socket) in [pipe.from, pipe.to] {
-            let node = &mut self.nodes[node.index()];
-            node.links[socket.index()] = None;
-            node.machine.unplug(socket);
+            self.nodes[node.index()].links[socket.index()] = None;
+        }
+        pipe
+    }
+
+    /// Exchanges a convertor's two inputs, with what they have brought. Other machines ignore it.
+    pub fn swap_inputs(&mut self, node: NodeId) {
+        let Node { machine, links } = &mut self.nodes[node.index()];
+        if let Machine::Convertor(convertor) = machine {
+            convertor.swap_operands();
+            links.swap(Socket::A.index(), Socket::B.index());
+            for socket in [Socket::A, Socket::B] {
+                if let Some((pipe, _)) = links[socket.index()] {
+                    self.pipes[pipe.index()].to.1 = socket;
+                }
+            }
         }
     }
 
@@ -135,7 +170,7 @@ impl Factory {
     pub fn step(&mut self) {
         for (_, Node { machine, links }) in &mut self.nodes {
             let pipes = &mut self.pipes;
-            machine.step(&mut Ends { links, pipes });
+            machine.step(&mut Ends { links, pipes }, &self.speeds);
         }
         for (_, pipe) in &mut self.pipes {
             pipe.advance();

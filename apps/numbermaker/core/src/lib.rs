@@ -18,12 +18,14 @@ mod machine;
 mod operation;
 mod pipe;
 mod socket;
+mod speed;
 
 pub use factory::{ConnectError, Factory, NodeId, PipeId};
 pub use machine::{Calculation, Consumer, Convertor, Machine, Producer, Rule, Switch};
 pub use operation::{Answer, Fault, Operation};
 pub use pipe::Pipe;
 pub use socket::{Direction, Socket};
+pub use speed::{Rate, Speeds};
 
 /// What travels through the pipes.
 pub type Number = i32;

@@ -1,7 +1,8 @@
-//! The four kinds of machine, and what each does in a step.
+//! The kinds of machine, and what each does in a step.
 
 use crate::socket::Ends;
-use crate::{Answer, Direction, Fault, Number, Operation, Socket};
+use crate::speed::Cooldown;
+use crate::{Answer, Direction, Fault, Number, Operation, Rate, Socket, Speeds};
 
 /// A node of the graph.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,6 +11,8 @@ pub enum Machine {
     Consumer(Consumer),
     Convertor(Convertor),
     Switch(Switch),
+    /// Takes whatever arrives, for its owner to read from [`Pipe::just_left`](crate::Pipe::just_left).
+    Intake,
 }
 
 impl Machine {
@@ -19,6 +22,7 @@ impl Machine {
             number,
             stock,
             produced: 0,
+            cooldown: Cooldown::default(),
         })
     }
 
@@ -39,6 +43,7 @@ impl Machine {
             operands: [None; 2],
             results: [None; 2],
             calculations: 0,
+            cooldown: Cooldown::default(),
             last: None,
         })
     }
@@ -56,7 +61,7 @@ impl Machine {
     pub fn allows(&self, socket: Socket, direction: Direction) -> bool {
         match self {
             Self::Producer(_) => direction == Direction::Out,
-            Self::Consumer(_) => direction == Direction::In,
+            Self::Consumer(_) | Self::Intake => direction == Direction::In,
             Self::Switch(_) => true,
             Self::Convertor(convertor) => match socket {
                 Socket::A | Socket::B => direction == Direction::In,
@@ -68,20 +73,46 @@ impl Machine {
 
     /// The numbers inside the machine.
     pub fn contents(&self) -> impl Iterator<Item = Number> {
-        let places = match self {
-            Self::Producer(_) | Self::Consumer(_) => [[None; 2]; 2],
-            Self::Convertor(convertor) => [convertor.operands, convertor.results],
-            Self::Switch(switch) => [[switch.held, None], [None; 2]],
-        };
-        places.into_iter().flatten().flatten()
+        self.slots().into_iter().flatten()
     }
 
-    pub(crate) fn step(&mut self, ends: &mut Ends) {
+    /// The places for numbers: a convertor's operands and then its results, or a switch's one.
+    pub fn slots(&self) -> [Option<Number>; 4] {
+        match *self {
+            Self::Producer(_) | Self::Consumer(_) | Self::Intake => [None; 4],
+            Self::Convertor(Convertor {
+                operands: [a, b],
+                results: [result, remainder],
+                ..
+            }) => [a, b, result, remainder],
+            Self::Switch(Switch { held, .. }) => [held, None, None, None],
+        }
+    }
+
+    /// With numbers in its [`slots`](Self::slots).
+    pub fn holding(mut self, slots: [Option<Number>; 4]) -> Self {
+        match &mut self {
+            Self::Producer(_) | Self::Consumer(_) | Self::Intake => {}
+            Self::Convertor(convertor) => {
+                convertor.operands = [slots[0], slots[1]];
+                convertor.results = [slots[2], slots[3]];
+            }
+            Self::Switch(switch) => switch.held = slots[0],
+        }
+        self
+    }
+
+    pub(crate) fn step(&mut self, ends: &mut Ends, speeds: &Speeds) {
         match self {
-            Self::Producer(producer) => producer.step(ends),
+            Self::Producer(producer) => producer.step(ends, speeds.producer),
             Self::Consumer(consumer) => consumer.step(ends),
-            Self::Convertor(convertor) => convertor.step(ends),
+            Self::Convertor(convertor) => {
+                convertor.step(ends, speeds.convertors[convertor.operation as usize])
+            }
             Self::Switch(switch) => switch.step(ends),
+            Self::Intake => Socket::ALL
+                .into_iter()
+                .for_each(|socket| _ = ends.take(socket)),
         }
     }
 
@@ -92,6 +123,7 @@ impl Machine {
             Self::Consumer(consumer) => Self::consumer(consumer.target, consumer.quota),
             Self::Convertor(convertor) => Self::convertor(convertor.operation),
             Self::Switch(switch) => Self::switch(switch.rule),
+            Self::Intake => Self::Intake,
         };
     }
 
@@ -103,18 +135,18 @@ impl Machine {
             Self::Switch(switch) if switch.rule == Rule::Priority(socket) => {
                 switch.rule = Rule::RoundRobin;
             }
-            Self::Switch(_) | Self::Producer(_) => {}
+            Self::Switch(_) | Self::Producer(_) | Self::Intake => {}
         }
     }
 }
 
 /// Puts its number on every output that has room.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Producer {
     pub number: Number,
     pub stock: Option<u32>,
     pub produced: u32,
+    cooldown: Cooldown,
 }
 
 impl Producer {
@@ -123,11 +155,19 @@ impl Producer {
         self.stock.map(|stock| stock.saturating_sub(self.produced))
     }
 
-    fn step(&mut self, ends: &mut Ends) {
+    fn step(&mut self, ends: &mut Ends, rate: Rate) {
+        if !self.cooldown.step(rate) {
+            return;
+        }
+        let mut has_worked = false;
         for socket in Socket::ALL {
             if self.remaining() != Some(0) && ends.give(socket, self.number) {
                 self.produced = self.produced.saturating_add(1);
+                has_worked = true;
             }
+        }
+        if has_worked {
+            self.cooldown.start(rate);
         }
     }
 }
@@ -171,6 +211,7 @@ pub struct Convertor {
     pub operation: Operation,
     operands: [Option<Number>; 2],
     results: [Option<Number>; 2],
+    cooldown: Cooldown,
     pub calculations: u32,
     pub last: Option<Calculation>,
 }
@@ -192,7 +233,11 @@ impl Convertor {
         self.last?.answer.err()
     }
 
-    fn step(&mut self, ends: &mut Ends) {
+    pub(crate) fn swap_operands(&mut self) {
+        self.operands.reverse();
+    }
+
+    fn step(&mut self, ends: &mut Ends, rate: Rate) {
         if Self::OUTPUTS
             .iter()
             .any(|&socket| ends.is_connected(socket))
@@ -204,7 +249,9 @@ impl Convertor {
         for (operand, socket) in self.operands.iter_mut().zip(Self::INPUTS) {
             *operand = operand.or_else(|| ends.take(socket));
         }
-        if let ([Some(a), Some(b)], [None, None]) = (self.operands, self.results) {
+        let is_ready = self.cooldown.step(rate);
+        if is_ready && let ([Some(a), Some(b)], [None, None]) = (self.operands, self.results) {
+            self.cooldown.start(rate);
             let answer = self.operation.apply(a, b);
             if let Ok(answer) = answer {
                 self.results = [Some(answer.result), answer.remainder];

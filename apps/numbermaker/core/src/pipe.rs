@@ -1,6 +1,6 @@
 //! A row of slots between two machines.
 
-use alloc::{boxed::Box, vec};
+use alloc::{boxed::Box, vec, vec::Vec};
 
 use crate::{NodeId, Number, Socket};
 
@@ -22,11 +22,15 @@ pub struct Pipe {
 }
 
 impl Pipe {
-    pub(crate) fn new(from: (NodeId, Socket), to: (NodeId, Socket), length: usize) -> Self {
+    pub(crate) fn new(
+        from: (NodeId, Socket),
+        to: (NodeId, Socket),
+        slots: Vec<Option<Number>>,
+    ) -> Self {
         Self {
             from,
             to,
-            slots: vec![None; length].into(),
+            slots: slots.into(),
             given: None,
             taken: false,
             moved: 0,
@@ -74,6 +78,6 @@ impl Pipe {
     }
 
     pub(crate) fn empty(&mut self) {
-        *self = Self::new(self.from, self.to, self.slots.len());
+        *self = Self::new(self.from, self.to, vec![None; self.slots.len()]);
     }
 }

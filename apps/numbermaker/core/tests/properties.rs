@@ -142,8 +142,10 @@ proptest! {
     })]
 
     #[test]
-    fn numbers_are_conserved(design in design(machine())) {
+    fn numbers_are_conserved(design in design(machine()), jobs in 1..6u16, steps in 1..12u16) {
         let mut factory = build(&design, 0..64).factory;
+        let rate = Rate { jobs, steps };
+        factory.speeds = Speeds { producer: rate, convertors: [rate; 5] };
         catch_discards(&mut factory);
         for _ in 0..80 {
             let before = factory.clone();

@@ -16,6 +16,16 @@ pub const fn ramp(operation: Operation) -> Ramp {
     }
 }
 
+pub const fn name(operation: Operation) -> &'static str {
+    match operation {
+        Operation::Add => "adder",
+        Operation::Subtract => "subtractor",
+        Operation::Multiply => "multiplier",
+        Operation::Divide => "divider",
+        Operation::Power => "power",
+    }
+}
+
 pub const fn symbol(operation: Operation) -> Sprite {
     let symbol = match operation {
         Operation::Add => PLUS,
@@ -525,15 +535,129 @@ pub const FAST_ICON: Sprite = Sprite::new(
 
 pub const MENU_ICON: Sprite = Sprite::new(
     "
-    7777777777
-    7777777777
-    ..........
-    7777777777
-    7777777777
-    ..........
-    7777777777
-    7777777777
+    777777777
+    777777777
+    .........
+    777777777
+    777777777
+    .........
+    777777777
+    777777777
     ",
     &[],
 )
 .tinted(Ramp::Slate);
+
+pub const LABEL_A: Sprite = Sprite::new(
+    "
+    .666666.
+    66600666
+    66666066
+    66600066
+    66066066
+    66600066
+    .555555.
+    ",
+    &[],
+)
+.tinted(INPUT);
+
+pub const LABEL_B: Sprite = Sprite::new(
+    "
+    .606666.
+    66066666
+    66000666
+    66066066
+    66066066
+    66000666
+    .555555.
+    ",
+    &[],
+)
+.tinted(INPUT);
+
+pub const LABEL_R: Sprite = Sprite::new(
+    "
+    .666666.
+    66060066
+    66006666
+    66066666
+    66066666
+    66066666
+    .555555.
+    ",
+    &[],
+)
+.tinted(OUTPUT);
+
+pub const SMALL_ARROW: Sprite = Sprite::new(
+    "
+    6...
+    66..
+    556.
+    555.
+    44..
+    4...
+    ",
+    &[],
+);
+
+pub const SELECT_ICON: Sprite = Sprite::new(
+    "
+    77.77.77
+    7......7
+    ........
+    7......7
+    7......7
+    ........
+    7......7
+    77.77.77
+    ",
+    &[],
+)
+.tinted(Ramp::Cyan);
+
+pub const PASTE_ICON: Sprite = Sprite::new(
+    "
+    55555...
+    5...5...
+    5..77777
+    5..73337
+    55573337
+    ...73337
+    ...73337
+    ...77777
+    ",
+    &[],
+)
+.tinted(Ramp::Slate);
+
+pub const ZOOM_ICON: Sprite = Sprite::new(
+    "
+    .7777...
+    7....7..
+    7....7..
+    7....7..
+    7....7..
+    .77777..
+    .....777
+    ......77
+    ",
+    &[],
+)
+.tinted(Ramp::Slate);
+
+pub const UPGRADE_ICON: Sprite = Sprite::new(
+    "
+    ....66....
+    ...6556...
+    ..655556..
+    .65555556.
+    6555555556
+    ...5445...
+    ...5445...
+    ...4334...
+    ",
+    &[],
+)
+.tinted(Ramp::Lime);

@@ -1,16 +1,15 @@
 //! Machines and their ports. Green gives and orange takes, everywhere.
 
-use gamekit::{Canvas, Color, Pen, Ramp, Rect, Sprite};
-use numbermaker_board::{CELL, Side, Site};
-use numbermaker_core::{Consumer, Direction, Machine, NodeId, Operation, Rule, Socket};
+use gamekit::{Canvas, Color, Pen, Point, Ramp, Rect, Sprite};
+use numbermaker_board::{CELL, Piece, Side, Site};
+use numbermaker_core::{Direction, Machine, NodeId, Operation, Rule, Socket};
 
 use super::numbers::Figure;
-use super::{art, cell_area, centered_sprite, pointing, unit};
+use super::{art, cell_area, centered_sprite, distant, pointing, unit};
 use crate::play::Play;
 
 /// The width that a machine has for its number.
 const FACE: i32 = 12;
-const LABEL: Pen = Pen::new(Color::WHITE).centered().shadowed(Color::BLACK);
 
 /// The collars that hold a machine's pipes. Numbers pass over them.
 pub fn collars(canvas: &mut Canvas, play: &Play, node: NodeId) {
@@ -43,15 +42,16 @@ pub fn node(canvas: &mut Canvas, play: &Play, node: NodeId) {
 }
 
 /// A machine that is about to be placed.
-pub fn preview(canvas: &mut Canvas, area: Rect, machine: &Machine, site: Site) {
+pub fn preview(canvas: &mut Canvas, area: Rect, Piece { part, site, .. }: Piece, with_ports: bool) {
+    let machine = &part.machine();
     let port = |side| {
         let mut directions = [Direction::In, Direction::Out].into_iter();
-        directions.find(|&direction| machine.allows(site.socket(side), direction))
+        directions.find(|&direction| with_ports && machine.allows(site.socket(side), direction))
     };
     draw(canvas, area, machine, site, Side::ALL.map(port));
 }
 
-fn ramp(direction: Direction) -> Ramp {
+pub fn ramp(direction: Direction) -> Ramp {
     match direction {
         Direction::In => art::INPUT,
         Direction::Out => art::OUTPUT,
@@ -66,30 +66,26 @@ fn draw(
     site: Site,
     free_ports: [Option<Direction>; 4],
 ) {
+    if area.width < CELL {
+        return distant::machine(canvas, area, machine, site, free_ports);
+    }
     let centre = area.center();
     let (casing, tint) = casing(machine);
-    centered_sprite(canvas, centre, casing.tinted(tint));
+    if *machine != Machine::Intake {
+        centered_sprite(canvas, centre, casing.tinted(tint));
+    }
     for (side, direction) in Side::ALL.into_iter().zip(free_ports) {
         if let Some(direction) = direction {
-            let heading = if direction == Direction::In {
-                side.opposite()
+            let room = if label(machine, site.socket(side)).is_some() {
+                4
             } else {
-                side
+                0
             };
-            let arrow = pointing(art::ARROW, heading).tinted(ramp(direction));
-            centered_sprite(canvas, centre + unit(side) * (CELL / 2 + 1), arrow);
+            let at = centre + unit(side) * (CELL / 2 + 1 + room);
+            arrow(canvas, at, art::ARROW, side, direction);
         }
     }
 
-    // A label goes beyond an arrow, or beside a pipe.
-    let label_place = |side: Side| {
-        let (along, across) = if free_ports[side as usize].is_some() {
-            (19, 0)
-        } else {
-            (17, 10)
-        };
-        (centre + unit(side) * along + unit(side.turned(1)) * across).offset(0, -4)
-    };
     match machine {
         Machine::Producer(producer) => {
             let figure = Figure::new(producer.number, FACE);
@@ -102,12 +98,14 @@ fn draw(
                 canvas.text(centre.offset(0, 8), format_args!("×{remaining}"), pen);
             }
         }
+        Machine::Intake => {}
         Machine::Consumer(consumer) => {
             if consumer.quota > 0 {
                 progress(
                     canvas,
                     Rect::new(area.x + 1, area.bottom() - 2, CELL - 2, 4),
-                    consumer,
+                    consumer.delivered,
+                    consumer.quota,
                 );
             }
             let ink = Ramp::Yellow.shade(6);
@@ -132,11 +130,7 @@ fn draw(
             if convertor.fault().is_some() {
                 centered_sprite(canvas, centre.offset(8, -8), art::WARNING);
             }
-            for side in Side::ALL {
-                if let Some(label) = label(convertor.operation, site.socket(side)) {
-                    canvas.text(label_place(side), label, LABEL);
-                }
-            }
+            labels(canvas, centre, CELL / 2 - 1, machine, site);
         }
         Machine::Switch(switch) => {
             let is_favourite = |&side: &Side| switch.rule == Rule::Priority(site.socket(side));
@@ -144,18 +138,21 @@ fn draw(
                 None => centered_sprite(canvas, centre, art::ROUND_ROBIN),
                 Some(side) => {
                     centered_sprite(canvas, centre, pointing(art::PRIORITY, side));
-                    canvas.text(label_place(side), '★', LABEL.colored(Ramp::Yellow.shade(5)));
+                    let pen = Pen::new(Ramp::Yellow.shade(6))
+                        .centered()
+                        .outlined(Color::BLACK);
+                    canvas.text((centre + unit(side) * (CELL / 2)).offset(0, -4), '★', pen);
                 }
             }
         }
     }
 }
 
-fn casing(machine: &Machine) -> (Sprite, Ramp) {
+pub fn casing(machine: &Machine) -> (Sprite, Ramp) {
     let (sprite, tint) = match machine {
         Machine::Producer(p) if p.remaining() == Some(0) => (art::PRODUCER, Ramp::Grey),
         Machine::Producer(_) => (art::PRODUCER, art::OUTPUT),
-        Machine::Consumer(_) => (art::CONSUMER, art::INPUT),
+        Machine::Consumer(_) | Machine::Intake => (art::CONSUMER, art::INPUT),
         Machine::Convertor(convertor) => (art::CONVERTOR, art::ramp(convertor.operation)),
         Machine::Switch(_) => (art::SWITCH, Ramp::Yellow),
     };
@@ -171,28 +168,53 @@ fn casing(machine: &Machine) -> (Sprite, Ramp) {
 
 pub fn is_in_trouble(machine: &Machine) -> bool {
     match machine {
-        Machine::Producer(_) | Machine::Switch(_) => false,
+        Machine::Producer(_) | Machine::Switch(_) | Machine::Intake => false,
         Machine::Consumer(consumer) => consumer.last.is_some_and(|n| n != consumer.target),
         Machine::Convertor(convertor) => convertor.fault().is_some(),
     }
 }
 
+/// The arrow of a free port, which points the way that numbers go.
+pub fn arrow(canvas: &mut Canvas, centre: Point, sprite: Sprite, side: Side, direction: Direction) {
+    let heading = if direction == Direction::In {
+        side.opposite()
+    } else {
+        side
+    };
+    centered_sprite(
+        canvas,
+        centre,
+        pointing(sprite, heading).tinted(ramp(direction)),
+    );
+}
+
 /// Ports are named only where mixing them up would matter.
-fn label(operation: Operation, socket: Socket) -> Option<char> {
-    match (operation, socket) {
+pub fn label(machine: &Machine, socket: Socket) -> Option<Sprite> {
+    let Machine::Convertor(convertor) = machine else {
+        return None;
+    };
+    match (convertor.operation, socket) {
         (Operation::Add | Operation::Multiply, _) => None,
-        (_, Socket::A) => Some('a'),
-        (_, Socket::B) => Some('b'),
-        (Operation::Divide, Socket::REMAINDER) => Some('r'),
+        (_, Socket::A) => Some(art::LABEL_A),
+        (_, Socket::B) => Some(art::LABEL_B),
+        (Operation::Divide, Socket::REMAINDER) => Some(art::LABEL_R),
         _ => None,
     }
 }
 
-/// A bar that fills as a consumer's quota is met.
-pub fn progress(canvas: &mut Canvas, area: Rect, goal: &Consumer) {
+/// Each name is on a tab at the machine's edge, and numbers pass beneath it.
+pub fn labels(canvas: &mut Canvas, centre: Point, distance: i32, machine: &Machine, site: Site) {
+    for side in Side::ALL {
+        if let Some(tab) = label(machine, site.socket(side)) {
+            centered_sprite(canvas, centre + unit(side) * distance, tab);
+        }
+    }
+}
+
+/// A bar that fills as a quota is met.
+pub fn progress(canvas: &mut Canvas, area: Rect, done: u32, quota: u32) {
     let inside = area.inset(1);
-    let done = i64::from(goal.delivered.min(goal.quota));
-    let width = (i64::from(inside.width) * done / i64::from(goal.quota)) as i32;
+    let width = (i64::from(inside.width) * i64::from(done.min(quota)) / i64::from(quota)) as i32;
     canvas.fill(area, Color::BLACK);
     canvas.fill(inside, Ramp::Slate.shade(3));
     canvas.fill(Rect { width, ..inside }, Ramp::Lime.shade(5));

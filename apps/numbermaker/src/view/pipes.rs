@@ -1,21 +1,20 @@
 //! Pipes, bridges, and the numbers that slide along them.
 
-use gamekit::{Canvas, Ramp, Rect};
-use numbermaker_board::{BoardPoint, CELL, Occupant, Route, Side, Strand};
-use numbermaker_core::{Direction, PipeId};
+use alloc::vec::Vec;
 
-use super::{art, centered_sprite, numbers, point, pointing, unit};
-use crate::play::{Play, STEP_TICKS, Tool};
+use gamekit::{Canvas, Point, Ramp, Rect};
+use numbermaker_board::{BoardPoint, CELL, Occupant, Side, Strand, Zoom};
+use numbermaker_core::{NodeId, Number, PipeId};
 
-/// Numbers pass under bridges, so they are drawn in two layers.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Deck {
-    Ground,
-    Bridge,
-}
+use super::{art, cell_area, centered_sprite, distant, machines, numbers, point, pointing, unit};
+use crate::play::{FULL_PHASE, Play};
+use crate::tools::Tool;
 
 /// A length of pipe through a cell, with a mark that shows which way it flows.
 pub fn segment(canvas: &mut Canvas, area: Rect, entry: Side, exit: Side, ramp: Ramp) {
+    if area.width < CELL {
+        return distant::segment(canvas, area, entry, exit, ramp);
+    }
     let sprite = match exit {
         _ if entry == exit.opposite() => pointing(art::STRAIGHT, exit),
         _ if entry == exit.turned(1) => pointing(art::BEND, exit),
@@ -31,87 +30,118 @@ pub fn segment(canvas: &mut Canvas, area: Rect, entry: Side, exit: Side, ramp: R
     }
 }
 
-pub fn strand(canvas: &mut Canvas, play: &Play, area: Rect, strand: Strand) {
-    segment(
-        canvas,
-        area,
-        strand.entry,
-        strand.exit,
-        ramp(play, strand.pipe),
-    );
-}
-
-pub fn bridge(canvas: &mut Canvas, play: &Play, area: Rect, over: Strand) {
-    let deck = pointing(art::BRIDGE, over.exit).tinted(ramp(play, over.pipe));
-    canvas.sprite(area.corner(), deck);
-}
-
-fn ramp(play: &Play, pipe: PipeId) -> Ramp {
-    match play.board().occupant(play.cursor) {
-        _ if play.board().route(pipe).fixed => Ramp::Brown,
-        Some(Occupant::Pipe(doomed) | Occupant::Bridge { over: doomed, .. })
-            if play.tool == Tool::Delete && doomed.pipe == pipe =>
-        {
-            Ramp::Red
-        }
-        _ => Ramp::Slate,
-    }
-}
-
-/// The numbers in view on one deck, each part of the way from where it was a step ago.
-pub fn traffic(canvas: &mut Canvas, play: &Play, deck: Deck) {
-    let board = play.board();
-    let mut draw = |id: PipeId, slot: usize| {
-        let (pipe, route) = (board.factory().pipe(id), board.route(id));
-        // One place past the last slot is the number that is entering the machine.
-        let (number, is_moving) = match pipe.slots().get(slot) {
-            Some(&number) => (number, pipe.just_moved(slot)),
-            None => (pipe.just_left(), true),
-        };
-        let Some(number) = number else { return };
-        let (from, to) = (if is_moving { slot } else { slot + 1 }, slot + 1);
-        let is_raised = |stop| matches!(board.occupant(cell(route, stop)), Some(Occupant::Bridge { over, .. }) if over.pipe == id);
-        if (is_raised(from) || is_raised(to)) == (deck == Deck::Bridge) {
-            let [from, to] = [from, to].map(|stop| point(play.camera.centre(cell(route, stop))));
-            let part = |length: i32| length * play.phase as i32 / STEP_TICKS as i32;
-            let centre = from.offset(part(to.x - from.x), part(to.y - from.y));
-            numbers::chip(canvas, centre, number);
-        }
+/// The pipes in view, and their numbers. `bridges` has the upper strand of each bridge.
+pub fn draw(
+    canvas: &mut Canvas,
+    play: &Play,
+    strands: &[(BoardPoint, Strand)],
+    bridges: &[(BoardPoint, Strand)],
+    nodes: &[NodeId],
+) {
+    let (camera, is_near) = (&play.camera, play.camera.zoom() == Zoom::Near);
+    let under_cursor = play
+        .board()
+        .occupant(play.cursor)
+        .filter(|_| play.tool == Tool::Delete);
+    let doomed = under_cursor
+        .and_then(|occupant| occupant.strands().last())
+        .map(|strand| strand.pipe);
+    let ramp = |pipe: PipeId| match play.board().route(pipe).fixed {
+        true => Ramp::Brown,
+        false if doomed == Some(pipe) => Ramp::Red,
+        false => Ramp::Slate,
     };
 
-    for cell in play.camera.visible_cells() {
-        match board.occupant(cell) {
-            Some(Occupant::Pipe(strand)) => draw(strand.pipe, strand.slot as usize),
-            Some(Occupant::Bridge { under, over }) => {
-                draw(under.pipe, under.slot as usize);
-                draw(over.pipe, over.slot as usize);
+    for &(cell, strand) in strands {
+        segment(
+            canvas,
+            cell_area(camera, cell),
+            strand.entry,
+            strand.exit,
+            ramp(strand.pipe),
+        );
+    }
+    if is_near {
+        nodes
+            .iter()
+            .for_each(|&node| machines::collars(canvas, play, node));
+    }
+    // Numbers pass under bridges, so they are drawn in two layers.
+    let traffic = traffic(play, strands.iter().chain(bridges), nodes);
+    let draw_traffic = |canvas: &mut Canvas, raised: bool| {
+        for chip in traffic.iter().filter(|chip| chip.is_raised == raised) {
+            match camera.zoom() {
+                Zoom::Near => numbers::chip(canvas, chip.centre, chip.number),
+                zoom => distant::chip(canvas, chip.centre, chip.number, zoom),
             }
-            Some(Occupant::Node(node)) => {
-                let inputs = board.ports(node).filter(|p| p.direction == Direction::In);
-                for pipe in inputs.filter_map(|port| board.pipe_at(node, port.side)) {
-                    // A pipe between neighbours is hidden by them.
-                    match board.route(pipe).cells.len() {
-                        0 => {}
-                        length => draw(pipe, length),
-                    }
-                }
-            }
-            _ => {}
+        }
+    };
+    draw_traffic(canvas, false);
+    for &(cell, over) in bridges {
+        let (area, ramp) = (cell_area(camera, cell), ramp(over.pipe));
+        if is_near {
+            canvas.sprite(area.corner(), pointing(art::BRIDGE, over.exit).tinted(ramp));
+        } else {
+            distant::bridge(canvas, area, ramp);
         }
     }
+    draw_traffic(canvas, true);
 }
 
-/// The stops along a pipe: its source, each cell in turn, and then its sink.
-fn cell(route: &Route, stop: usize) -> BoardPoint {
-    match stop.checked_sub(1) {
-        None => route.from.cell,
-        Some(slot) => route.cells.get(slot).copied().unwrap_or(route.to.cell),
+struct Chip {
+    number: Number,
+    centre: Point,
+    /// It is on a bridge, or is leaving one.
+    is_raised: bool,
+}
+
+/// The numbers in view, each part of the way from where it was a step ago.
+fn traffic<'a>(
+    play: &Play,
+    strands: impl Iterator<Item = &'a (BoardPoint, Strand)>,
+    nodes: &[NodeId],
+) -> Vec<Chip> {
+    let board = play.board();
+    let behind = play.camera.zoom().cell() * (FULL_PHASE - play.phase) as i32 / FULL_PHASE as i32;
+    let mut chips = Vec::new();
+    let mut add = |number, cell: BoardPoint, entry: Side, has_moved: bool| {
+        let is_bridge = |cell| matches!(board.occupant(cell), Some(Occupant::Bridge { .. }));
+        chips.push(Chip {
+            number,
+            centre: point(play.camera.centre(cell))
+                + unit(entry) * if has_moved { behind } else { 0 },
+            is_raised: entry.is_vertical()
+                && (is_bridge(cell) || has_moved && is_bridge(cell.neighbour(entry))),
+        });
+    };
+
+    for &(
+        cell,
+        Strand {
+            pipe, slot, entry, ..
+        },
+    ) in strands
+    {
+        let (pipe, slot) = (board.factory().pipe(pipe), slot as usize);
+        if let Some(number) = pipe.slots()[slot] {
+            add(number, cell, entry, pipe.just_moved(slot));
+        }
     }
+    // Those that are entering a machine. A pipe between neighbours is hidden by them.
+    for pipe in nodes.iter().flat_map(|&node| board.inputs(node)) {
+        let route = board.route(pipe);
+        if let Some(number) = board.factory().pipe(pipe).just_left()
+            && !route.cells.is_empty()
+        {
+            add(number, route.to.cell, route.to.side, true);
+        }
+    }
+    chips
 }
 
 /// The half of a cell's pipe that runs from its centre to `side`.
 pub fn stub(canvas: &mut Canvas, area: Rect, side: Side, ramp: Ramp) {
-    let shift = unit(side) * (CELL / 2);
+    let shift = unit(side) * (area.width / 2);
     let mut half = canvas.clipped(area.offset(shift.x, shift.y));
-    half.sprite(area.corner(), pointing(art::STRAIGHT, side).tinted(ramp));
+    segment(&mut half, area, side.opposite(), side, ramp);
 }
