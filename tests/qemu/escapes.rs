@@ -6,7 +6,7 @@ use std::fs;
 use anyhow::Result;
 use pome_abi::Access;
 use pome_abi::image::{Image, MAGIC};
-use pome_tests::{Machine, Options, machine, machine_with_apps};
+use pome_tests::{Fields, Machine, Options, machine, machine_with_apps};
 use zerocopy::IntoBytes;
 
 /// What plain `qemu-system-x86_64` has. It lacks SMAP, which would stop some attempts by chance.
@@ -129,16 +129,20 @@ fn an_nmi_leaves_a_running_task_as_it_was() -> Result<()> {
     let mut pome = machine().cpu(PLAIN_CPU).boot()?;
     pome.start("rogue escape count")?;
     pome.wait_for_log("rogue: counting")?;
+    // Each round shows that the task has counted on since the last NMI.
+    let mut last = 0;
     for _ in 0..3 {
-        pome.wait_until("the task to be running", |pome| {
+        last = pome.wait_until("the task to count on", |pome| {
             pome.monitor("stop")?;
-            let registers = pome.monitor("info registers")?;
-            let is_counting = registers.contains("CPL=3") && registers.contains("R12=c1");
-            if is_counting {
+            let registers = Fields::of(pome.monitor("info registers")?);
+            let count = u64::from_str_radix(&registers["RCX"], 16).unwrap_or(0);
+            let is_counting = &registers["CPL"] == "3" && registers["R12"].starts_with("c1");
+            let has_advanced = is_counting && (last + 5_000_000..1 << 40).contains(&count);
+            if has_advanced {
                 pome.monitor("nmi")?;
             }
             pome.monitor("cont")?;
-            Ok(is_counting.then_some(()))
+            Ok(has_advanced.then_some(count))
         })?;
     }
     pome.send("\x03")?;
