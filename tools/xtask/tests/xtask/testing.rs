@@ -21,6 +21,8 @@ fn the_users_settings_for_the_host_stay_out_of_the_guest() {
     for variable in ["CPATH", "C_INCLUDE_PATH"] {
         test.env(variable, user.path("headers"));
     }
+    // This scenario also stands for those on Windows.
+    test.env("POME_COM1_SOCKET", "1");
     test.env("CARGO_PROFILE_RELEASE_STRIP", "true");
     test.env("CARGO_TARGET_X86_64_UNKNOWN_NONE_LINKER", "absent");
     assert_has(&Process::start(&mut test).finish(true), "1 passed");
