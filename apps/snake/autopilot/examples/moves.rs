@@ -33,7 +33,7 @@ struct Race {
 const RACES: [Race; 4] = [
     Race {
         settings: Settings { rocks: 0, ..ARCADE },
-        games: 1_000,
+        games: 500,
         target: 6_800.0,
         baseline: "10301, a cycle with shortcuts",
     },
@@ -49,7 +49,7 @@ const RACES: [Race; 4] = [
             ..ARCADE
         },
         games: 50,
-        target: 6_800.0,
+        target: 7_800.0,
         baseline: "",
     },
     Race {
@@ -58,7 +58,7 @@ const RACES: [Race; 4] = [
             ..CLASSIC
         },
         games: 50,
-        target: 6_000.0,
+        target: 4_200.0,
         baseline: "",
     },
 ];

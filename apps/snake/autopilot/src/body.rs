@@ -29,6 +29,15 @@ impl Body {
         )
     }
 
+    /// The body that lies on `path`, with the head at its end, if it has eaten at every step.
+    pub fn gorged(path: &[Spot]) -> Self {
+        Self(
+            path.iter()
+                .map(|&spot| Part { spot, bulge: true })
+                .collect(),
+        )
+    }
+
     /// From tail to head.
     pub fn parts(&self) -> &[Part] {
         &self.0

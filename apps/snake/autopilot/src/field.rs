@@ -118,8 +118,8 @@ impl Field {
         Map(vec![value; self.spot_count()])
     }
 
-    pub fn neighbours(&self, spot: Spot) -> [Spot; 4] {
-        self.neighbours[spot]
+    pub fn neighbours(&self, spot: Spot) -> &[Spot; 4] {
+        &self.neighbours[spot]
     }
 
     pub fn neighbour(&self, spot: Spot, direction: Direction) -> Spot {

@@ -77,7 +77,7 @@ impl Improviser {
     ) -> Direction {
         let exits = streets.at(field.spot(board.snake().head().cell)).exits;
         self.choose(field, board, |choice, apples| {
-            let anywhere = escape(field, &choice.body, apples, |spot| field.neighbours(spot));
+            let anywhere = escape(field, &choice.body, apples, |spot| *field.neighbours(spot));
             let by_street = escape(field, &choice.body, apples, |spot| streets.at(spot).exits);
             let on_street = exits.contains(&choice.spot);
             // Any open way will do. Leaving the streets for a wider one starts the
@@ -99,7 +99,7 @@ impl Improviser {
         let (distance, _) = spread(field, &Body::new(field, board), apples);
         let restless = self.hunger > RESTLESS * field.capacity();
         self.choose(field, board, |choice, apples| {
-            let escape = escape(field, &choice.body, apples, |spot| field.neighbours(spot));
+            let escape = escape(field, &choice.body, apples, |spot| *field.neighbours(spot));
             if restless {
                 return (
                     escape.min(Escape::NARROW),
@@ -223,7 +223,7 @@ fn spread(field: &Field, body: &Body, mut queue: Vec<Spot>) -> (Map<Moves>, usiz
     let mut examined = 0;
     while let Some(&spot) = queue.get(examined) {
         examined += 1;
-        for next in field.neighbours(spot) {
+        for &next in field.neighbours(spot) {
             if !blocked[next] && distance[next] == NEVER {
                 distance[next] = distance[spot] + 1;
                 queue.push(next);

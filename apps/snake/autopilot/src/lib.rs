@@ -27,9 +27,11 @@
 //! 3. The only other moves are those of a route that ends at the first apple on
 //!    it. No apple appears before one is eaten, so the route is played out
 //!    beforehand, exactly. It is taken only if it ends in a safe position.
+//! 4. While the snake is short, a route may leave the streets. It is then taken only
+//!    with a `retreat`, which leads from its end to a safe position on them.
 //!
 //! The `planner` only suggests routes. A mistake there costs moves, never the game.
-//! Off the streets there is no guarantee, and the pilot has to `improvise`.
+//! A player's snake is off the streets with no retreat, so the pilot has to `improvise`.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -44,6 +46,7 @@ mod improvise;
 mod loops;
 mod planner;
 mod race;
+mod retreat;
 mod safety;
 mod streets;
 #[cfg(test)]

@@ -18,6 +18,7 @@ use crate::{
     circuit::Circuit,
     field::{Field, Spot},
     planner::timetable::Timetable,
+    retreat,
     safety::is_safe,
     streets::{ACROSS, ROUND, Streets},
 };
@@ -164,7 +165,31 @@ proptest! {
     }
 
     #[test]
-    fn the_pilot_is_safe_after_every_apple(settings in any_settings(), seed: u64) {
+    fn a_retreat_ends_in_a_safe_position_wherever_the_apples_fall(settings in settings(Just(Rules::Arcade)), seed: u64) {
+        let mut rng = Pcg32::seed_from_u64(seed);
+        let mut world = World::new(settings, seed);
+        while world.game.board().state() == State::Playing && world.game.board().moves() < 60 {
+            let mut body = world.body();
+            if let Some(path) = retreat::find(&world.field, &world.streets, &body) {
+                prop_assert!(world.streets.lead(body.head(), &path));
+                let is_always_fed = rng.random();
+                for step in path.chunks(1) {
+                    let apples = if is_always_fed || rng.random() { step } else { &[] };
+                    body = body.after(&world.field, step, apples).expect("a retreat never crashes");
+                }
+                prop_assert!(body.parts().iter().map(|part| part.spot).eq(path));
+                prop_assert!(world.is_safe(&body));
+            }
+            let way = snake_rules::Direction::ALL[rng.random_range(0..4)];
+            if world.game.board().probe(way).is_ok() {
+                world.game.steer(way);
+            }
+            world.game.step();
+        }
+    }
+
+    #[test]
+    fn the_pilot_stays_certain_and_keeps_eating_until_it_wins(settings in any_settings(), seed: u64) {
         let mut world = World::new(settings, seed);
         let mut pilot = Autopilot::new(world.game.board());
         let mut hunger = 0;
@@ -173,10 +198,12 @@ proptest! {
             world.game.steer(pilot.next_direction(world.game.board()));
             world.game.step();
             prop_assert_eq!(pilot.outlook(), Outlook::Certain);
-            prop_assert!(world.streets.carry(&world.field, world.game.board().snake()));
+            // Only a snake that grows late may ever need a retreat.
+            let needs_none = settings.rules.grows_at_once();
+            prop_assert!(!needs_none || world.streets.carry(&world.field, world.game.board().snake()));
             hunger += 1;
             if world.game.board().score() > score {
-                prop_assert!(world.is_safe(&world.body()));
+                prop_assert!(!needs_none || world.is_safe(&world.body()));
                 hunger = 0;
             }
             prop_assert!(hunger <= 3 * settings.capacity());

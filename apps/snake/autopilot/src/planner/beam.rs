@@ -3,13 +3,14 @@
 use alloc::{vec, vec::Vec};
 
 use super::{
+    Roads,
     guide::{Eaten, Food, Guide},
     timetable::Timetable,
 };
 use crate::{
     body::Body,
     field::{Field, Map, Moves, Spot},
-    streets::{ACROSS, Post, ROUND, Streets},
+    streets::Post,
 };
 
 // The cost of a move, found by trial.
@@ -17,12 +18,14 @@ use crate::{
 const OPEN: i32 = 128;
 /// Off for each side that touches body, in proportion to how long it will.
 const HUG_BODY: i32 = 64;
+const HUG_BODY_CROSS_COUNTRY: i32 = 48;
 /// Off for each side that touches a wall or a rock.
 const HUG_WALL: i32 = 52;
 /// Extra for shutting cells off for as long as the snake lasts, on a full field.
 const SHUT_OFF: i32 = 3600;
 /// What a move still to come is expected to cost.
 const TYPICAL: i32 = 64;
+const TYPICAL_WITH_BULGES: i32 = 90;
 
 /// A route that has eaten is not followed past this many moves.
 const HORIZON: Moves = 72;
@@ -84,12 +87,13 @@ fn is_set(words: &[u64], bit: usize) -> bool {
 }
 
 pub struct Beam<'a> {
-    field: &'a Field,
-    streets: &'a Streets,
+    roads: Roads<'a>,
     timetable: &'a Timetable,
     guide: &'a Guide,
     /// `SHUT_OFF`, scaled down for an emptier field, where pockets matter less.
     shut_off: i32,
+    hug_body: i32,
+    typical: i32,
     now: Moves,
     tips: Vec<Tip>,
     footprints: Footprints,
@@ -102,13 +106,8 @@ pub struct Beam<'a> {
 }
 
 impl<'a> Beam<'a> {
-    pub fn new(
-        field: &'a Field,
-        streets: &'a Streets,
-        timetable: &'a Timetable,
-        guide: &'a Guide,
-        body: &Body,
-    ) -> Self {
+    pub fn new(roads: Roads<'a>, timetable: &'a Timetable, guide: &'a Guide, body: &Body) -> Self {
+        let field = roads.field;
         let head = Tip {
             spot: body.head(),
             step: 0,
@@ -121,11 +120,20 @@ impl<'a> Beam<'a> {
             shut_until: 0,
         };
         Self {
-            field,
-            streets,
+            roads,
             timetable,
             guide,
             shut_off: SHUT_OFF * body.parts().len() as i32 / field.capacity() as i32,
+            hug_body: if roads.is_cross_country {
+                HUG_BODY_CROSS_COUNTRY
+            } else {
+                HUG_BODY
+            },
+            typical: if field.rules().grows_at_once() {
+                TYPICAL
+            } else {
+                TYPICAL_WITH_BULGES
+            },
             now: 0,
             tips: vec![head],
             footprints: Footprints::new(field),
@@ -141,12 +149,12 @@ impl<'a> Beam<'a> {
         let mut allowance = budget / (ROUTE_WORK + self.footprints.stride);
         let mut finished = Vec::new();
         let mut to_beat = i32::MAX;
-        let mut open = Vec::with_capacity(2 * MAX_WIDTH);
+        let mut open = Vec::with_capacity(3 * MAX_WIDTH);
         while !self.tips.is_empty() {
             self.now += 1;
             open.clear();
             for tip in &self.tips {
-                for side in [ROUND, ACROSS] {
+                for side in 0..self.roads.exits(tip.spot).len() {
                     let Some(next) = self.extend(tip, side) else {
                         continue;
                     };
@@ -201,6 +209,7 @@ impl<'a> Beam<'a> {
     #[inline]
     fn extend(&self, tip: &Tip, side: usize) -> Option<Tip> {
         let Self {
+            roads,
             now,
             timetable,
             guide,
@@ -208,24 +217,25 @@ impl<'a> Beam<'a> {
         } = *self;
         let footprint = self.footprints.of(tip);
         let covers = |spot: Spot| is_set(footprint, spot.index());
-        let from = self.streets.at(tip.spot);
-        let spot = from.exits[side];
+        let spot = roads.exits(tip.spot)[side];
         if timetable.release(spot) > now || covers(spot) {
             return None;
         }
 
-        let post = self.streets.at(spot).posts[side];
-        let shut_until = if from.partner == Spot::WALL || covers(from.partner) {
-            0
-        } else if is_set(footprint, self.footprints.first_post + post.index()) {
-            now + timetable.lifetime
-        } else {
-            timetable.shut_until(from, post)
-        };
+        let from = roads.streets.at(tip.spot);
+        let post = || roads.streets.at(spot).posts[side];
+        let shut_until =
+            if roads.is_cross_country || from.partner == Spot::WALL || covers(from.partner) {
+                0
+            } else if is_set(footprint, self.footprints.first_post + post().index()) {
+                now + timetable.lifetime
+            } else {
+                timetable.shut_until(from, post())
+            };
 
         let mut cost = OPEN;
         let mut contact = 0;
-        for beside in self.field.neighbours(spot) {
+        for &beside in roads.field.neighbours(spot) {
             if beside == Spot::WALL {
                 cost -= HUG_WALL;
             } else if beside != tip.spot {
@@ -238,7 +248,7 @@ impl<'a> Beam<'a> {
             }
         }
         let shut_for = (shut_until - now).max(0);
-        cost += (self.shut_off * shut_for - HUG_BODY * contact) / timetable.lifetime;
+        cost += (self.shut_off * shut_for - self.hug_body * contact) / timetable.lifetime;
 
         let mut next = Tip {
             spot,
@@ -246,7 +256,7 @@ impl<'a> Beam<'a> {
             ..*tip
         };
         // Under these rules no position is safe while cells are shut off.
-        if self.field.rules().grows_at_once() {
+        if roads.field.rules().grows_at_once() {
             next.shut_until = tip.shut_until.max(shut_until);
         }
         let wait = next.shut_until - now;
@@ -261,7 +271,7 @@ impl<'a> Beam<'a> {
         }
         let (rest, to_next_apple) = guide.estimate(spot, now, wait, next.eaten);
         Some(Tip {
-            promise: next.cost + rest * TYPICAL,
+            promise: next.cost + rest * self.typical,
             to_next_apple,
             ..next
         })
@@ -296,7 +306,7 @@ impl<'a> Beam<'a> {
             }
             self.kept[tip.spot] = (self.now, sets | set);
 
-            let posts = self.streets.at(tip.spot).posts;
+            let posts = self.roads.streets.at(tip.spot).posts;
             self.spare_footprints
                 .store(slot, self.footprints.of(tip), tip.spot, posts);
             self.tips.push(Tip {

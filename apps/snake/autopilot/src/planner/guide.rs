@@ -4,11 +4,8 @@
 
 use alloc::vec::Vec;
 
-use super::{agenda::Agenda, timetable::Timetable};
-use crate::{
-    field::{Field, Map, Moves, NEVER, Spot},
-    streets::{ACROSS, ROUND, Streets},
-};
+use super::{Roads, agenda::Agenda, timetable::Timetable};
+use crate::field::{Map, Moves, NEVER, Spot};
 
 pub const MAX_TARGETS: usize = 5;
 
@@ -76,17 +73,16 @@ pub struct Guide {
 impl Guide {
     /// Steers for the `count` apples that the head can reach first.
     pub fn new(
-        field: &Field,
-        streets: &Streets,
+        roads: Roads,
         timetable: &Timetable,
         head: Spot,
         apples: &[Spot],
         count: usize,
     ) -> Self {
-        let earliest = earliest_arrivals(field, streets, timetable, head);
+        let earliest = earliest_arrivals(roads, timetable, head);
         let mut targets = apples.to_vec();
         targets.sort_by_key(|&apple| earliest[apple]);
-        let mut food = field.map(Food::None);
+        let mut food = roads.field.map(Food::None);
         for (rank, &apple) in targets.iter().enumerate() {
             food[apple] = if rank < count {
                 Food::Target(rank as u8)
@@ -98,7 +94,7 @@ impl Guide {
 
         let ways = targets
             .iter()
-            .map(|&to| ways_to(field, streets, timetable, &earliest, to));
+            .map(|&to| ways_to(roads, timetable, &earliest, to));
         let mut guide = Self {
             food,
             ways: ways.collect(),
@@ -145,19 +141,14 @@ impl Guide {
 }
 
 /// When the head could be at each cell, if it were able to stand and wait.
-fn earliest_arrivals(
-    field: &Field,
-    streets: &Streets,
-    timetable: &Timetable,
-    head: Spot,
-) -> Map<Moves> {
-    let mut earliest = field.map(NEVER);
+fn earliest_arrivals(roads: Roads, timetable: &Timetable, head: Spot) -> Map<Moves> {
+    let mut earliest = roads.field.map(NEVER);
     earliest[Spot::WALL] = 0;
     earliest[head] = 0;
     let mut agenda = Agenda::new();
     agenda.add(0, head);
     while let Some((time, spot)) = agenda.take() {
-        for exit in streets.at(spot).exits {
+        for &exit in roads.exits(spot) {
             if earliest[exit] == NEVER {
                 earliest[exit] = timetable.release(exit).max(time + 1);
                 agenda.add(earliest[exit], exit);
@@ -168,14 +159,9 @@ fn earliest_arrivals(
 }
 
 /// For each cell, the way to `target` that is best when the head gets there earliest.
-fn ways_to(
-    field: &Field,
-    streets: &Streets,
-    timetable: &Timetable,
-    earliest: &Map<Moves>,
-    target: Spot,
-) -> Map<Way> {
+fn ways_to(roads: Roads, timetable: &Timetable, earliest: &Map<Moves>, target: Spot) -> Map<Way> {
     const SETTLED: Moves = -1;
+    let Roads { field, streets, .. } = roads;
     let pockets_must_open = field.rules().grows_at_once();
     let mut ways = field.map(Way {
         length: NEVER,
@@ -194,8 +180,7 @@ fn ways_to(
         let junction = streets.at(spot);
         let Way { length, not_before } = ways[spot];
         let not_before = not_before.max(timetable.release(spot) + length);
-        for side in [ROUND, ACROSS] {
-            let from = junction.entries[side];
+        for (side, &from) in roads.entries(spot).iter().enumerate() {
             if arrival[from] == SETTLED {
                 continue;
             }
