@@ -32,16 +32,16 @@ fn the_autopilot_fills_the_field() -> Result {
     assert_eq!(&end["result"], "won");
     assert_eq!((end.number("length"), end.number("score")), (560, 557));
 
-    // The snake is colourful, unlike the lawn and the rocks.
+    // The snake is colourful and bright, unlike the lawn and the rocks.
+    let is_snake = |[r, g, b]: Rgb| {
+        let (high, low) = (r.max(g).max(b), r.min(g).min(b));
+        high > 0xe0 || high - low > 0x50
+    };
     pome.wait_for_picture("snake in every cell but the rocks' 16", |picture| {
-        // The tip of a bent tail misses the very middle of its cell.
-        let middle = |cell: u32| region(picture, 3 + cell % 32 * 10, 23 + cell / 32 * 10, 4, 4);
-        let has_snake = |&cell: &u32| {
-            middle(cell)
-                .into_iter()
-                .any(|[r, g, b]| r.max(g).max(b) - r.min(g).min(b) > 0x50)
-        };
-        (0..32 * 18).filter(has_snake).count() == 560
+        let middle = |cell: u32| picture.pixel(5 + cell % 32 * 10, 25 + cell / 32 * 10);
+        let covered = (0..32 * 18).filter(|&cell| is_snake(middle(cell))).count();
+        // The tip of a bent tail misses the middle of its cell.
+        (559..=560).contains(&covered)
     })?;
     Ok(())
 }
