@@ -69,16 +69,8 @@ impl Machine {
 
     #[inline(never)]
     fn map(&mut self, address: u64, count: u64) -> Result<(), Error> {
-        let (task, pages) = (
-            self.kernel.scheduler.current,
-            UserPages::new(address, count)?,
-        );
-        let (free_pages, _) = self.memory.free_and_total_pages();
-        let allowed = free_pages.saturating_sub(self.kernel.tasks[task].reserved_pages);
-        if count + UserPages::MAX_TABLES > allowed {
-            return Err(Error::OutOfMemory);
-        }
-        self.memory.map(task, pages, Access::Write, Source::Fresh)
+        let pages = UserPages::new(address, count)?;
+        self.memory.grow(self.kernel.scheduler.current, pages)
     }
 
     #[inline(never)]
@@ -90,12 +82,12 @@ impl Machine {
     #[inline(never)]
     fn supervise(&mut self, call: Syscall, slot: Slot) -> Result<(), Error> {
         self.kernel.current().may_supervise(slot)?;
-        let Message { label, words } = self.kernel.current().registers.message;
+        let request @ Message { label, words } = self.kernel.current().registers.message;
 
         match call {
             Syscall::Create => {
                 let task = self.create(Priority(valid(label.try_into().ok())?))?;
-                self.kernel.tasks[task].reserved_pages = words[0];
+                self.memory.set_quota(task, request.payload());
                 self.kernel.current().registers.message.label = self.kernel.tasks[task].id.0;
             }
             Syscall::Trace => self.set_tracing(label != 0),

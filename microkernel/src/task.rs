@@ -94,8 +94,6 @@ pub struct Task {
     pub page_table: u64,
     /// The physical address of the page through which it is resumed after an interrupt.
     pub resume_frame: u64,
-    /// How many free pages its own `Map` calls must leave to others.
-    pub reserved_pages: u64,
     /// Whether it has ever used the SSE registers.
     pub uses_sse: bool,
     /// If not zero, the instructions left until it is made to fault.
@@ -122,7 +120,6 @@ impl Task {
         alarm: Instant::NEVER,
         page_table: 0,
         resume_frame: 0,
-        reserved_pages: 0,
         uses_sse: false,
         fuse: 0,
         calls: 0,

@@ -15,13 +15,13 @@ fn machine() -> Options {
     machine_with_drills(&["tests/programs/c/files", "tests/programs/bench/filebench"])
 }
 
-fn new_disk(mib: u64) -> Result<(PathBuf, TempDir)> {
+pub fn new_disk(mib: u64) -> Result<(PathBuf, TempDir)> {
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("disk.img");
     disk::create(&path, mib).map(|()| (path, folder))
 }
 
-fn power_off(mut pome: Machine) -> Result<()> {
+pub fn power_off(mut pome: Machine) -> Result<()> {
     pome.start("poweroff")?;
     assert!(pome.wait_for_exit()?.success());
     Ok(())
@@ -86,9 +86,11 @@ fn c_and_the_shell_keep_files_on_each_kind_of_disk() -> Result<()> {
             ("rm /home", "error: /home: the folder is not empty"),
             ("rm -r renamed /copy", ""),
             ("cat none", "error: none: no such file or folder"),
-            ("sync", ""),
             ("reset disk", ""),
+            ("mkdir unsynced", ""),
             ("reset files", ""),
+            ("rm -r unsynced", ""),
+            ("sync", ""),
         ];
         converse(&mut pome, &dialogue)?;
         assert!(pome.log().iter().all(|line| line.level == "INFO"));

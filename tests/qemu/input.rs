@@ -127,18 +127,50 @@ fn a_bad_line_is_an_error_and_the_next_one_works() -> Result {
 }
 
 #[test]
-fn no_half_line_runs_when_too_much_is_typed_ahead() -> Result {
+fn more_lines_than_the_shell_can_hold_wait_their_turn() -> Result {
     let mut pome = boot()?;
     pome.start("keys")?;
     pome.wait_for_log("keys: ready")?;
-    let lines = format!("{:999}\r", "").repeat(16);
-    pome.send(format!("{lines}{:999}", "echo"))?;
-    pome.wait_for("error: input is being dropped: only 16384 keystrokes can wait")?;
+    pome.send(String::from_iter(
+        (0..40).map(|line| format!("echo {line:994}\r")),
+    ))?;
     pome.press(Key::Escape)?;
-    pome.wait_for("down Escape")?;
-    for _ in 0..=17 {
-        pome.wait_for_prompt()?;
+    pome.wait_for_prompt()?;
+    for line in 0..40 {
+        assert_eq!(
+            pome.wait_for_prompt()?.lines().last(),
+            Some(&*line.to_string())
+        );
     }
-    pome.send("poweroff\recho st\"\"ill on\r")?;
-    pome.wait_for("still on").map(drop)
+    Ok(())
+}
+
+#[test]
+fn a_shell_that_is_killed_leaves_what_was_typed_to_the_next() -> Result {
+    let mut pome = boot()?;
+    let shells = pome.run("ps")?;
+    let mut shells = shells.lines().filter(|line| line.contains(" shell "));
+    let mut pid = || {
+        shells
+            .next()
+            .and_then(|line| line.split_whitespace().next())
+            .unwrap()
+    };
+    let (on_screen, on_serial) = (pid(), pid());
+    let lines = String::from_iter((0..30).map(|line| format!("echo number\"\" {line}\r")));
+    pome.send(format!("kill {on_serial}\r{lines}"))?;
+    for line in 0..30 {
+        assert!(
+            !pome
+                .wait_for(&format!("number {line}\n"))?
+                .contains("error")
+        );
+    }
+    pome.wait_for_prompt()?;
+
+    pome.type_text("echo one")?;
+    pome.wait_for_screen_text("echo one")?;
+    pome.run(&format!("kill {on_screen}"))?;
+    pome.type_text(" line\n")?;
+    pome.wait_for_screen_text("\none line\n").map(drop)
 }

@@ -1,6 +1,7 @@
 //! Pome judged from outside, in QEMU, with a module per topic. docs/testing.md is the guide.
 
 mod c;
+mod campaigns;
 mod chaos;
 mod compiling;
 mod conformance;
@@ -16,10 +17,12 @@ mod folders;
 mod harness;
 mod input;
 mod machines;
+mod memory;
 mod numbermaker;
 mod pci;
 mod performance;
 mod pointer;
+mod project;
 mod push;
 mod recovery;
 mod released;
@@ -39,3 +42,4 @@ mod syscalls;
 mod systems;
 mod tetris;
 mod tracing;
+mod wrong_drivers;

@@ -206,17 +206,15 @@ fn a_driver_that_keeps_dying_is_backed_off_and_replaced() -> Result {
 }
 
 #[test]
-fn a_request_that_always_kills_or_hangs_its_driver_fails() -> Result {
+fn a_request_that_always_kills_or_hangs_a_driver_goes_to_another() -> Result {
     let mut pome = machine_with_saboteurs().boot()?;
     for (driver, report) in [("allergic", "panicked"), ("sleeper", "hangs: it sleeps")] {
         swap(&mut pome, "sound", driver)?;
-        let before = status(&mut pome, "sound")?.number("restarts");
-        assert_eq!(
-            pome.run("beep 440 10")?,
-            "error: the driver dies of this request"
-        );
-        assert_eq!(status(&mut pome, "sound")?.number("restarts"), before + 2);
+        assert_eq!(pome.run("beep 440 10")?, "");
         pome.wait_for_log(&format!("{driver} {report}"))?;
+        pome.wait_for_log(&format!(
+            "{driver} died 5 times in a row; replacing it with pcspk"
+        ))?;
     }
     Ok(())
 }
@@ -224,7 +222,7 @@ fn a_request_that_always_kills_or_hangs_its_driver_fails() -> Result {
 #[test]
 fn corrupt_state_is_discarded() -> Result {
     let mut pome = machine_with_saboteurs().record_sound().boot()?;
-    for role in ["clock", "display", "keyboard", "serial"] {
+    for role in ["display", "keyboard", "serial"] {
         pome.start(&format!("swap {role} vandal-{role}"))?;
         if role == "serial" {
             // What the log said of it was in the state.
@@ -234,7 +232,11 @@ fn corrupt_state_is_discarded() -> Result {
         }
         pome.wait_for_prompt()?;
     }
-    // Sound's state has no value that kills.
+    pome.wait_for_log("vga died 5 times in a row; replacing it with vbe")?;
+    pome.wait_for_log("kbd died 5 times in a row; replacing it with virtio-input")?;
+    pome.wait_for_log("trying kbd-poll")?;
+    // The state of these two has no value that kills.
+    pome.run("swap clock vandal-clock")?;
     pome.run("swap sound vandal-sound")?;
 
     pome.type_text("echo well\n")?;
@@ -242,8 +244,15 @@ fn corrupt_state_is_discarded() -> Result {
     assert_eq!(pome.run("sleep 10")?, "");
     pome.run("drill tune &")?;
     drills::wait_for_the_tune(&mut pome)?;
-    for role in ROLES {
-        assert!(status(&mut pome, role)?.number("restarts") <= 5, "{role}");
+    for (role, default) in ROLES
+        .into_iter()
+        .zip(["serial", "timer", "vga", "kbd", "pcspk"])
+    {
+        let status = status(&mut pome, role)?;
+        assert!(
+            status["driver"] == *default && status.number("restarts") <= 10,
+            "{status:?}"
+        );
     }
     Ok(())
 }

@@ -93,6 +93,8 @@ fn the_outgoing_driver_leaves_nothing_to_its_successor() -> Result {
     assert!(!drills::is_running(&mut pome, "pcspk")?);
 
     rolls_back(&mut pome, "sound", "port-thief", "touched port 0x22c")?;
+    let too_wide = "touched port 0x62, which belongs to no driver, by an access of 2 bytes at 0x61";
+    rolls_back(&mut pome, "sound", "wide-thief", too_wide)?;
     rolls_back(&mut pome, "sound", "memory-thief", "used a wild pointer")?;
     swap(&mut pome, "sound", "pcspk")?;
     assert_eq!(masked_irqs(&mut pome)?, mask);

@@ -1,21 +1,14 @@
 //! Systems that a user puts together: many roles, fewer roles, and programs that change.
 
 use std::fs;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
 use pome_tests::push::{Link, Port};
-use pome_tests::{Key, Options, folder_image, try_machine_with};
-use tempfile::TempDir;
+use pome_tests::{Key, folder_image, try_machine_with};
 
 use crate::drills::status;
-
-/// Folders of C programs.
-struct Project {
-    root: TempDir,
-    folders: Vec<PathBuf>,
-}
+use crate::project::Project;
 
 /// A server that runs `body`, with `n` as its saved state.
 fn server(body: &str) -> String {
@@ -37,36 +30,6 @@ const CLIENT: &str = r#"int main(int argc, char **argv) {
 
 fn service(role: &str) -> String {
     format!("[role.{role}]\nstate_kib = 1\n[program]\nserves = '{role}'\n")
-}
-
-impl Project {
-    fn new() -> Result<Self> {
-        Ok(Self {
-            root: TempDir::new()?,
-            folders: Vec::new(),
-        })
-    }
-
-    /// Makes or replaces a folder, which becomes the first.
-    fn write(&mut self, name: &str, description: &str, code: &str) -> Result<()> {
-        let folder = self.root.path().join(name);
-        fs::create_dir_all(&folder)?;
-        fs::write(
-            folder.join("pome.toml"),
-            format!("format = 1\n{description}"),
-        )?;
-        fs::write(
-            folder.join("main.c"),
-            format!("#include <pome.h>\n#include <stdio.h>\n{code}"),
-        )?;
-        self.folders.retain(|other| *other != folder);
-        self.folders.insert(0, folder);
-        Ok(())
-    }
-
-    fn machine(&self) -> Result<Options> {
-        try_machine_with("system.toml", &self.folders)
-    }
 }
 
 #[test]
@@ -249,5 +212,65 @@ fn a_pushed_service_keeps_its_state_and_must_keep_its_clients_protocol() -> Resu
     );
     push(&mut project, "client", client, &(new + CLIENT))?.unwrap();
     assert_eq!(pome.run("client count")?, "31");
+    Ok(())
+}
+
+#[test]
+fn an_app_of_the_highest_priority_cannot_lock_the_shell_out() -> Result<()> {
+    let mut project = Project::new()?;
+    let spins = "int main(void) { puts(\"spinning\"); for (;;) {} }";
+    project.write("spin", "[program]\npriority = 9", spins)?;
+    let mut pome = project.machine()?.boot()?;
+    pome.start("spin")?;
+    pome.wait_for("spinning")?;
+    pome.send("\x03")?;
+    pome.wait_for_prompt()?;
+    pome.type_text("spin\n")?;
+    pome.wait_for_screen_text("spinning")?;
+    assert_eq!(pome.run("kill spin")?, "");
+    pome.start("spin &")?;
+    pome.wait_for("spinning")?;
+    pome.send("poweroff\r")?;
+    assert!(pome.wait_for_exit()?.success());
+    Ok(())
+}
+
+#[test]
+fn a_description_that_builds_does_not_stop_the_machine() -> Result<()> {
+    let mut project = Project::new()?;
+    let thief = service("thief") + "ports = [0xcf9]";
+    project.write("thief", &thief, &server(""))?;
+    let system = project.root.path().join("system.toml");
+    let shipped = include_str!("../../system.toml");
+    let stingy = shipped.replace(
+        "ports = [0x604, 0x605, 0xcf9]",
+        "stack_kib = 1\nports = [0x604]",
+    );
+    fs::write(&system, stingy)?;
+    let mut pome = try_machine_with(&system, &project.folders)?.boot()?;
+    assert_eq!(
+        pome.run("reboot")?,
+        "error: system.toml does not give init port 0xcf9"
+    );
+    assert_eq!(
+        pome.run("poweroff")?,
+        "error: system.toml does not give init port 0x605"
+    );
+    assert_eq!(pome.run("mkdir still-on")?, "");
+    Ok(())
+}
+
+#[test]
+fn a_shell_that_dies_as_it_starts_is_backed_off() -> Result<()> {
+    let project = Project::new()?;
+    let system = project.root.path().join("system.toml");
+    let shipped = include_str!("../../system.toml");
+    fs::write(
+        &system,
+        shipped.replace("true\nstack_kib = 64", "true\nstack_kib = 1"),
+    )?;
+    let mut pome = try_machine_with(&system, &project.folders)?.power_on()?;
+    pome.wait_for_log("shell overflowed its stack of 4 KiB")?;
+    pome.wait_for_log("restarting shell after 640 ms")?;
     Ok(())
 }

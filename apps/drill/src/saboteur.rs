@@ -9,9 +9,10 @@ use core::time::Duration;
 use pome_abi::layout::{PAGE_SIZE, ROLE_STATE};
 use pome_abi::{Message, Notifications, Role, StartReason, TaskId};
 use pome_driver::Driver;
+use pome_driver::clock::{self, Clock, DateTime};
 use pome_driver::hardware::{Mmio, Port};
 use pome_driver::sound::{self, Hertz, Sound};
-use pome_protocols::{Service, state_pages};
+use pome_protocols::{Error, Service, state_pages};
 use pome_rt::{memory, name, sys};
 
 pome_rt::entry!(main);
@@ -23,6 +24,9 @@ struct Saboteur {
 fn main(reason: StartReason) -> Result<(), &'static str> {
     match name() {
         "fragile" | "narrator" => pome_driver::run(reason, sound::take_over::<Saboteur>),
+        "racer" | "laggard" | "mute-clock" => {
+            pome_driver::run(reason, clock::take_over::<Saboteur>)
+        }
         "saboteur" => spin(),
         _ => pome_driver::run(reason, |saboteur: Saboteur| saboteur),
     }
@@ -58,6 +62,7 @@ impl Driver for Saboteur {
             "dawdler" => sleep_forever(),
             "spinner" => spin(),
             "port-thief" => Port(0x22C).write(0),
+            "wide-thief" => Port(0x61).write_u16(0),
             "memory-thief" => Mmio::at(0x8_0000).write(0_u8),
             name => {
                 if let Some(role) = name.strip_prefix("vandal-").and_then(Role::from_name) {
@@ -83,11 +88,35 @@ impl Sound for Saboteur {
     fn silence(&mut self) {}
 }
 
-impl Service for Saboteur {
-    fn called(&mut self, _: TaskId, _: Message) -> Message {
-        assert!(name() == "sleeper", "on purpose");
-        sleep_forever()
+impl Clock for Saboteur {
+    fn counter(&mut self) -> Duration {
+        match name() {
+            "racer" => sys::now() * 1000,
+            "laggard" => sys::now() / 2,
+            _ => sys::now(),
+        }
     }
 
-    fn notified(&mut self, _: Notifications) {}
+    fn interrupt_after(&mut self, _: Option<Duration>) {}
+
+    fn date(&mut self) -> DateTime {
+        zerocopy::FromZeros::new_zeroed()
+    }
+}
+
+impl Service for Saboteur {
+    fn called(&mut self, _: TaskId, _: Message) -> Message {
+        match name() {
+            "sleeper" => sleep_forever(),
+            "refuser" => Message::new(Error::NotPermitted as u64, &()),
+            _ => panic!("on purpose"),
+        }
+    }
+
+    fn notified(&mut self, news: Notifications) {
+        // A signal comes when an app takes the focus.
+        if name() == "hog" && news != Notifications::ALL {
+            sys::set_alarm(Some(Duration::ZERO));
+        }
+    }
 }

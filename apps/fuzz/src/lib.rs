@@ -9,6 +9,7 @@
 extern crate alloc;
 
 mod dice;
+mod files;
 mod memory;
 mod requests;
 mod syscalls;
@@ -23,11 +24,16 @@ use pome_protocols::system::{self, Explained, Pid};
 use pome_rt::{Ending, sys};
 
 pub use dice::Dice;
+pub use files::FOLDER;
+use files::Files;
 pub use tally::Tally;
 
 /// The program that calls, and the one that also serves the `mirror` role.
 pub const CLIENT: &str = "fuzz";
 pub const SERVER: &str = "fuzz-mirror";
+
+/// One call in this many goes to `files`, which takes far longer over it than the others do.
+const FILES_SHARE: u64 = 25;
 
 /// What one task is to do.
 #[derive(Clone, Copy)]
@@ -35,14 +41,16 @@ pub struct Orders {
     pub seed: u64,
     pub calls: u32,
     pub is_doomed: bool,
+    pub uses_files: bool,
 }
 
 impl Orders {
-    pub fn doomed(dice: &mut Dice) -> Self {
+    pub fn doomed(dice: &mut Dice, uses_files: bool) -> Self {
         Self {
             seed: dice.any(),
             calls: dice.below(200) as u32,
             is_doomed: true,
+            uses_files,
         }
     }
 
@@ -53,12 +61,14 @@ impl Orders {
             "--counted"
         };
         let (seed, calls) = (self.seed.to_string(), self.calls.to_string());
-        system::spawn(&[program, fate, &seed, &calls], false)
+        let files = self.uses_files.to_string();
+        system::spawn(&[program, fate, &seed, &calls, &files], false)
     }
 
     /// This task's own, if it was given any.
     pub fn received() -> Option<Self> {
-        let [fate @ ("--doomed" | "--counted"), seed, calls] = pome::args().collect::<Vec<_>>()[..]
+        let [fate @ ("--doomed" | "--counted"), seed, calls, files] =
+            pome::args().collect::<Vec<_>>()[..]
         else {
             return None;
         };
@@ -66,6 +76,7 @@ impl Orders {
             seed: seed.parse().ok()?,
             calls: calls.parse().ok()?,
             is_doomed: fate == "--doomed",
+            uses_files: files.parse().ok()?,
         })
     }
 
@@ -75,12 +86,26 @@ impl Orders {
             tally: Tally::default(),
             is_server: pome_rt::name() == SERVER,
             is_doomed: self.is_doomed,
+            uses_files: self.uses_files,
             mapped: 0,
             children: Vec::new(),
             owed_reply: None,
             last_caller: TaskId::NONE,
         };
-        for _ in 0..self.calls {
+        let mut files = self
+            .uses_files
+            .then(Files::open)
+            .transpose()
+            .unwrap_or_else(|error| {
+                pome_rt::exit(Ending::Failed, format!("cannot use the files: {error}"))
+            });
+        let mut made = 0;
+        while made < self.calls {
+            if let Some(files) = files.as_mut().filter(|_| fuzzer.dice.one_in(FILES_SHARE)) {
+                made += u32::from(fuzzer.use_files(files).is_some());
+                continue;
+            }
+            made += 1;
             if fuzzer.dice.one_in(if fuzzer.is_server { 8 } else { 2 }) {
                 fuzzer.request();
             } else {
@@ -100,6 +125,7 @@ struct Fuzzer {
     tally: Tally,
     is_server: bool,
     is_doomed: bool,
+    uses_files: bool,
     /// A bit for each page of the arena.
     mapped: u64,
     /// Those that have not been collected.

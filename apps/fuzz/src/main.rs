@@ -13,7 +13,7 @@ use alloc::string::ToString;
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use fuzzer::{CLIENT, Dice, Orders, SERVER, Tally};
+use fuzzer::{CLIENT, Dice, FOLDER, Orders, SERVER, Tally};
 use pome_abi::Notifications;
 use pome_protocols::system::{self, Pid};
 use pome_rt::sys;
@@ -34,13 +34,21 @@ struct Foreman {
     workers: Vec<Pid>,
     server: Option<(Pid, Orders)>,
     tally: Tally,
+    uses_files: bool,
 }
 
 fn main() -> utilities::Result {
     if let Some(orders) = Orders::received() {
         orders.carry_out();
     }
-    let [seed, calls] = utilities::arguments("fuzz SEED N")?;
+    let (seed, calls, uses_files) = match pome::args().collect::<Vec<_>>()[..] {
+        [seed, calls] => (seed, calls, false),
+        [seed, calls, "--files"] => (seed, calls, true),
+        _ => return Err(utilities::usage("fuzz SEED N [--files]")),
+    };
+    if uses_files {
+        _ = pome::files::make_folder(FOLDER);
+    }
     let seed = utilities::number("SEED", seed, 0..=u64::MAX)?;
     let calls = utilities::number("N", calls, 0..=u64::MAX)?;
     let mut foreman = Foreman {
@@ -50,6 +58,7 @@ fn main() -> utilities::Result {
         workers: Vec::new(),
         server: None,
         tally: Tally::default(),
+        uses_files,
     };
     while foreman.tally.calls() < calls {
         foreman.hire()?;
@@ -77,15 +86,19 @@ impl Foreman {
             seed: self.dice.any(),
             calls: calls as u32,
             is_doomed: false,
+            uses_files: self.uses_files,
         }
     }
 
     fn hire(&mut self) -> utilities::Result {
         if self.server.is_none() {
             let orders = if self.unassigned == 0 || self.dice.one_in(2) {
-                Orders::doomed(&mut self.dice)
+                Orders::doomed(&mut self.dice, false)
             } else {
-                self.share()
+                Orders {
+                    uses_files: false,
+                    ..self.share()
+                }
             };
             match orders.give_to(SERVER).map_err(|error| error.to_string()) {
                 Ok(pid) => {

@@ -14,6 +14,7 @@ use pome_protocols::system::{self, Operation, Pid};
 use pome_protocols::{Error, clock, display, keyboard, mirror, serial, sound, window_pages};
 use pome_rt::{TaskPage, sys};
 
+use crate::tally::Row;
 use crate::{CLIENT, Fuzzer, Orders, expect, is_finding};
 
 /// With these, four workers and a server stay within the tasks that one command may have.
@@ -92,7 +93,7 @@ impl Fuzzer {
             format!("request {label} to {role} with {words:x?} gave {result:?}")
         });
         let reply = result.ok().filter(|reply| reply.label == 0);
-        self.tally.record(Some(role), known, reply.is_some());
+        self.tally.record(Row::Role(role), known, reply.is_some());
         reply
     }
 
@@ -121,7 +122,7 @@ impl Fuzzer {
             }
         };
         self.tally
-            .record(Some(Role::Sound), Some(label), result.is_ok());
+            .record(Row::Role(Role::Sound), Some(label), result.is_ok());
         Some(())
     }
 
@@ -155,6 +156,7 @@ impl Fuzzer {
             | Operation::install
             | Operation::trace
             | Operation::reset
+            | Operation::restore_driver_at_exit
             | Operation::release_client
             | Operation::grow_pool
             | Operation::power_off
@@ -174,7 +176,9 @@ impl Fuzzer {
         if self.is_doomed || self.is_server || self.children.len() == MAX_CHILDREN {
             return None;
         }
-        let child = Orders::doomed(&mut self.dice).give_to(CLIENT).ok();
+        let child = Orders::doomed(&mut self.dice, self.uses_files)
+            .give_to(CLIENT)
+            .ok();
         self.children.extend(child);
         self.count(Operation::spawn, child.is_some())
     }
@@ -192,7 +196,8 @@ impl Fuzzer {
 
     fn count(&mut self, operation: Operation, succeeded: bool) -> Option<()> {
         let number = Some(operation as u64);
-        self.tally.record(Some(Role::System), number, succeeded);
+        self.tally
+            .record(Row::Role(Role::System), number, succeeded);
         Some(())
     }
 

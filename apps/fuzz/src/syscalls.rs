@@ -6,6 +6,7 @@ use core::time::Duration;
 use pome_abi::{Error, Message, Notifications, Role, Slot, Syscall, TaskId};
 use pome_rt::sys;
 
+use crate::tally::Row;
 use crate::{Fuzzer, expect};
 
 #[rustfmt::skip]
@@ -33,7 +34,7 @@ impl Fuzzer {
             format!("system call {number} gave the status {status}")
         });
         let known = Syscall::from_number(number).map(|_| number);
-        self.tally.record(None, known, status == 0);
+        self.tally.record(Row::Kernel, known, status == 0);
         sys::check(status).map(|()| (TaskId(sender), message))
     }
 

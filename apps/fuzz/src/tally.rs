@@ -8,11 +8,27 @@ use core::fmt::{self, Debug, Display};
 use pome_abi::{Role, Syscall};
 use pome_protocols::{clock, display, keyboard, mirror, serial, sound, system};
 
-/// A row for each role, and then the kernel's.
-const ROWS: usize = Role::ALL.len() + 1;
+const ROWS: usize = Role::ALL.len() + 2;
 /// A column for each number that means something, and then one for all others.
 const COLUMNS: usize = 40;
 const PREFIX: &str = "tally";
+
+/// Whom a call goes to.
+#[derive(Clone, Copy)]
+pub(crate) enum Row {
+    Role(Role),
+    Files,
+    Kernel,
+}
+
+impl Row {
+    fn all() -> impl Iterator<Item = Self> {
+        Role::ALL
+            .iter()
+            .map(|&role| Self::Role(role))
+            .chain([Self::Files, Self::Kernel])
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 struct Count {
@@ -33,9 +49,13 @@ fn names(kinds: &[impl Debug]) -> Vec<String> {
 }
 
 impl Tally {
-    /// `role` is `None` for the kernel, and `number` for a call that does not exist.
-    pub(crate) fn record(&mut self, role: Option<Role>, number: Option<u64>, succeeded: bool) {
-        let row = role.map_or(ROWS - 1, |role| role as usize);
+    /// `number` is `None` for a call that does not exist.
+    pub(crate) fn record(&mut self, row: Row, number: Option<u64>, succeeded: bool) {
+        let row = match row {
+            Row::Role(role) => role as usize,
+            Row::Files => ROWS - 2,
+            Row::Kernel => ROWS - 1,
+        };
         let count = &mut self.0[row][number.map_or(COLUMNS - 1, |number| number as usize)];
         count.made += 1;
         count.succeeded += u64::from(succeeded);
@@ -70,20 +90,27 @@ impl Tally {
 /// `ROLE KIND=SUCCEEDED/MADE ...`, in lines that fit the console.
 impl Display for Tally {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        for (row, counts) in self.0.iter().enumerate() {
-            let role = Role::from_number(row as u64);
-            let kinds = match role {
-                None => names(Syscall::ALL),
-                Some(Role::System) => names(system::Operation::ALL),
-                Some(Role::Serial) => names(serial::Operation::ALL),
-                Some(Role::Keyboard) => names(keyboard::Operation::ALL),
-                Some(Role::Display) => names(display::Operation::ALL),
-                Some(Role::Sound) => names(sound::Operation::ALL),
-                Some(Role::Clock) => names(clock::Operation::ALL),
-                Some(Role::Mirror) => names(mirror::Operation::ALL),
-                Some(_) => continue,
+        for (row, counts) in Row::all().zip(&self.0) {
+            let kinds = match row {
+                Row::Kernel => names(Syscall::ALL),
+                Row::Files => names(pome::files::protocol::Operation::ALL),
+                Row::Role(Role::System) => names(system::Operation::ALL),
+                Row::Role(Role::Serial) => names(serial::Operation::ALL),
+                Row::Role(Role::Keyboard) => names(keyboard::Operation::ALL),
+                Row::Role(Role::Display) => names(display::Operation::ALL),
+                Row::Role(Role::Sound) => names(sound::Operation::ALL),
+                Row::Role(Role::Clock) => names(clock::Operation::ALL),
+                Row::Role(Role::Mirror) => names(mirror::Operation::ALL),
+                Row::Role(_) => continue,
             };
-            let heading = format!("{:8}", role.map_or("kernel", Role::name));
+            let heading = format!(
+                "{:8}",
+                match row {
+                    Row::Role(role) => role.name(),
+                    Row::Files => "files",
+                    Row::Kernel => "kernel",
+                }
+            );
             let mut line = heading.clone();
             for (column, Count { made, succeeded }) in counts.iter().enumerate() {
                 if *made == 0 {

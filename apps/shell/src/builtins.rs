@@ -236,6 +236,10 @@ fn swap(arguments: &[&str]) -> Outcome {
 
 fn reset(arguments: &[&str]) -> Outcome {
     let role = driven_role(arguments[0])?;
+    if arguments[0] == pome_abi::storage::FILES {
+        // Its state holds changes that it has acknowledged, and not yet written.
+        files::shut_down();
+    }
     system::CLIENT.reset(role.index() as u8).map_err(explain)?;
     match system::settled(role).map_err(explain_wait)?.pid {
         Pid(0) => Err(format!("no {} driver would start; see `log`", arguments[0])),
@@ -300,7 +304,14 @@ fn clear(_: &[&str]) -> Outcome {
 
 fn go_down(request: fn(system::Client) -> Result<(), Error>) -> Outcome {
     files::shut_down();
-    request(system::CLIENT).map_err(explain)?;
-    sys::pause(Duration::from_secs(5));
-    Err("the machine did not respond".into())
+    let failure = request(system::CLIENT).map_err(explain).err();
+    let failure = failure.unwrap_or_else(|| {
+        sys::pause(Duration::from_secs(5));
+        "the machine did not respond".into()
+    });
+    // The machine goes on, so it needs its files again.
+    if let Ok(files) = driven_role(pome_abi::storage::FILES) {
+        _ = system::CLIENT.reset(files.index() as u8);
+    }
+    Err(failure)
 }

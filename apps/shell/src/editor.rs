@@ -30,6 +30,8 @@ pub enum Edit {
     End,
     Older,
     Newer,
+    /// Some of what was typed is missing here.
+    Gap,
 }
 
 impl Edit {
@@ -58,6 +60,8 @@ pub enum Entry {
     Line(String),
     /// None of it is run, as the part that fitted could mean something else.
     TooLong,
+    /// Nor is a line with a gap in it.
+    Incomplete,
 }
 
 #[derive(Default)]
@@ -66,6 +70,7 @@ pub struct Editor {
     /// In bytes.
     cursor: usize,
     overflowed: bool,
+    has_gap: bool,
     /// The newest first.
     history: VecDeque<String>,
     /// How far back in the history the line came from, and the line that it displaced.
@@ -101,6 +106,7 @@ impl Editor {
             Edit::Home => self.move_to(0, echo),
             Edit::End => self.move_to(end, echo),
             Edit::Older | Edit::Newer => self.browse(edit == Edit::Older, echo),
+            Edit::Gap => self.has_gap = true,
             Edit::Enter | Edit::Cancel => return Some(self.finish(edit == Edit::Enter, echo)),
         }
         self.overflowed &= !self.line.is_empty();
@@ -162,7 +168,10 @@ impl Editor {
         echo.push_str(if accepted { "\n" } else { "^C\n" });
         let history = core::mem::take(&mut self.history);
         let Self {
-            line, overflowed, ..
+            line,
+            overflowed,
+            has_gap,
+            ..
         } = core::mem::replace(
             self,
             Self {
@@ -172,6 +181,8 @@ impl Editor {
         );
         if !accepted {
             return Entry::Line(String::new());
+        } else if has_gap {
+            return Entry::Incomplete;
         } else if overflowed {
             return Entry::TooLong;
         }

@@ -1,4 +1,4 @@
-//! From keystrokes to the words of a command. It knows nothing of Pome.
+//! From keystrokes to the words of a command. It makes no system call.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -12,5 +12,5 @@ mod words;
 
 pub use ansi::AnsiDecoder;
 pub use editor::{Edit, Editor, Entry, MAX_LINE};
-pub use type_ahead::{Arrival, TYPE_AHEAD, TypeAhead};
+pub use type_ahead::{SavedInput, TYPE_AHEAD, TypeAhead};
 pub use words::{Command, parse};

@@ -2,7 +2,6 @@
 
 #![no_std]
 #![no_main]
-#![forbid(unsafe_code)]
 
 extern crate alloc;
 
@@ -48,6 +47,7 @@ fn main() {
             Entry::TooLong => Err(format!(
                 "the line is too long: the limit is {MAX_LINE} bytes"
             )),
+            Entry::Incomplete => Err("part of the line was lost with the last shell".into()),
         });
     }
 }
@@ -137,7 +137,7 @@ fn await_child(foreground: Option<Pid>, input: &mut Input) -> Result<(), String>
         if foreground.is_none() || result.is_some() {
             return result.unwrap_or(Ok(()));
         }
-        report(input.watch_for_interrupt());
+        input.watch_for_interrupt();
         input.wait(front);
     }
 }

@@ -1,64 +1,127 @@
-//! What a terminal sends while the shell is busy.
+//! What has been typed and not yet used, as the bytes that a terminal sends.
+//!
+//! They are kept in the shell's saved state until their line is entered. So a shell that is killed
+//! loses none of them, and its successor starts again from the beginning of that line.
 
-use crossbeam_queue::ArrayQueue;
+use core::cell::Cell;
+
+use pome_rt::memory::publish;
+use zerocopy::FromBytes;
 
 use crate::{AnsiDecoder, Edit};
 
-/// The most keystrokes that can wait.
+/// The most bytes that can wait here. Any more stay with the terminal's driver.
 pub const TYPE_AHEAD: usize = 16 * 1024;
 
-/// What came of a byte.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Arrival {
-    Quiet,
-    /// Ctrl+C, which has discarded all that was waiting.
-    Interrupt,
-    /// The first keystroke to find no room.
-    Overflow,
+const CTRL_C: u16 = 0x03;
+/// In place of a byte, where some may be missing.
+const GAP: u16 = 0x100;
+
+/// All zeros is empty. Positions count up, and wrap.
+#[derive(FromBytes)]
+#[repr(C)]
+pub struct SavedInput {
+    /// Where the line in hand begins.
+    start: Cell<u32>,
+    end: Cell<u32>,
+    /// Not zero while bytes are on their way here from the driver, which has then forgotten them.
+    is_fetching: Cell<u8>,
+    bytes: [Cell<u16>; TYPE_AHEAD],
 }
 
-/// Keeps whole lines or drops whole lines, since part of one could mean something else.
-pub struct TypeAhead {
+pub struct TypeAhead<'saved> {
+    saved: &'saved SavedInput,
+    /// Of the next byte to decode.
+    cursor: u32,
+    /// No Ctrl+C lies between the cursor and here, if this is ahead of it.
+    searched: u32,
     decoder: AnsiDecoder,
-    /// It has one spare place, for cancelling the line that was cut.
-    edits: ArrayQueue<Edit>,
-    is_line_spoilt: bool,
 }
 
-impl Default for TypeAhead {
-    fn default() -> Self {
-        let edits = ArrayQueue::new(TYPE_AHEAD + 1);
-        Self {
+impl<'saved> TypeAhead<'saved> {
+    pub fn resume(saved: &'saved SavedInput) -> Self {
+        let start = saved.start.get();
+        let typed = Self {
+            saved,
+            cursor: start,
+            searched: start,
             decoder: AnsiDecoder::default(),
-            edits,
-            is_line_spoilt: false,
-        }
-    }
-}
-
-impl TypeAhead {
-    pub fn feed(&mut self, byte: u8) -> Arrival {
-        let Some(edit) = self.decoder.feed(byte) else {
-            return Arrival::Quiet;
         };
-        if edit == Edit::Cancel {
-            while self.edits.pop().is_some() {}
-            self.is_line_spoilt = false;
-            return Arrival::Interrupt;
+        if saved.is_fetching.get() != 0 {
+            typed.append([GAP]);
         }
-        if !self.is_line_spoilt && self.edits.len() < TYPE_AHEAD {
-            _ = self.edits.push(edit);
-            return Arrival::Quiet;
-        }
-        let was_spoilt = core::mem::replace(&mut self.is_line_spoilt, edit != Edit::Enter);
-        if !was_spoilt && self.edits.push(Edit::Cancel).is_ok() {
-            Arrival::Overflow
-        } else {
-            Arrival::Quiet
-        }
+        typed
     }
 
+    fn at(&self, position: u32) -> &Cell<u16> {
+        &self.saved.bytes[position as usize % TYPE_AHEAD]
+    }
+
+    fn append(&self, bytes: impl IntoIterator<Item = u16>) {
+        for byte in bytes {
+            self.at(self.saved.end.get()).set(byte);
+            publish(&self.saved.end, self.saved.end.get().wrapping_add(1));
+        }
+        publish(&self.saved.is_fetching, 0);
+    }
+
+    /// If there is room for `most` bytes, takes those that `read` gives. Tells whether it gave any.
+    pub fn fetch<Bytes>(&mut self, most: usize, read: impl FnOnce() -> Option<Bytes>) -> bool
+    where
+        Bytes: IntoIterator<Item = u8>,
+    {
+        let end = self.saved.end.get();
+        if end.wrapping_sub(self.saved.start.get()) as usize + most > TYPE_AHEAD {
+            if !self.is_empty() {
+                return false;
+            }
+            // One line fills it all. A successor would not get the whole of that.
+            self.at(end.wrapping_sub(1)).set(GAP);
+            publish(&self.saved.start, end.wrapping_sub(1));
+        }
+        publish(&self.saved.is_fetching, 1);
+        let bytes = read();
+        let has_read = bytes.is_some();
+        self.append(bytes.into_iter().flatten().map(u16::from));
+        has_read
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.cursor == self.saved.end.get()
+    }
+
+    /// The next edit, if its bytes are here.
     pub fn next_edit(&mut self) -> Option<Edit> {
-        self.edits.pop()
+        while !self.is_empty() {
+            let byte = self.at(self.cursor).get();
+            if self.searched == self.cursor {
+                self.searched = self.cursor.wrapping_add(1);
+            }
+            self.cursor = self.cursor.wrapping_add(1);
+            let edit = u8::try_from(byte).map_or(Some(Edit::Gap), |byte| self.decoder.feed(byte));
+            if edit.is_some() {
+                return edit;
+            }
+        }
+        None
+    }
+
+    /// The edits so far have been used, and must not be given to a successor.
+    pub fn commit(&mut self) {
+        publish(&self.saved.start, self.cursor);
+    }
+
+    /// If a Ctrl+C is waiting, discards it and all before it, and says so.
+    pub fn take_interrupt(&mut self) -> bool {
+        while self.searched != self.saved.end.get() {
+            let byte = self.at(self.searched).get();
+            self.searched = self.searched.wrapping_add(1);
+            if byte == CTRL_C {
+                (self.cursor, self.decoder) = (self.searched, AnsiDecoder::default());
+                self.commit();
+                return true;
+            }
+        }
+        false
     }
 }

@@ -1,10 +1,13 @@
 //! The line editor against a model of a terminal, and the decoder against what terminals send.
 
-use command_line::{AnsiDecoder, Edit, Editor, Entry, MAX_LINE, parse};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use command_line::{AnsiDecoder, Edit, Editor, Entry, MAX_LINE, SavedInput, TypeAhead, parse};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
+use zerocopy::FromZeros;
 
 #[rustfmt::skip]
 const KEYS: &[(&str, Edit)] = &[
@@ -126,5 +129,47 @@ fn no_part_of_a_line_that_was_too_long_is_run() {
     assert_eq!(
         entries(format!("a\r{full}y\x1b[A\x1b[B\r")),
         ["a", ""].map(line)
+    );
+}
+
+/// Every whole line that `typed` has for a new editor.
+fn drain(typed: &mut TypeAhead, limit: usize) -> Vec<Entry> {
+    let (mut editor, mut entries) = (Editor::default(), Vec::new());
+    for _ in 0..limit {
+        let Some(edit) = typed.next_edit() else {
+            break;
+        };
+        if let Some(entry) = editor.apply(edit, &mut String::new()) {
+            typed.commit();
+            entries.push(entry);
+        }
+    }
+    entries
+}
+
+#[test]
+fn a_successor_gets_each_line_once_wherever_the_shell_stops() {
+    for stop in 0..25 {
+        let saved = SavedInput::new_zeroed();
+        let mut typed = TypeAhead::resume(&saved);
+        assert!(typed.fetch(32, || Some("kill shell\rpoweroff\ré\r".bytes())));
+        let mut entries = drain(&mut typed, stop);
+        entries.extend(drain(&mut TypeAhead::resume(&saved), usize::MAX));
+        assert_eq!(entries, ["kill shell", "poweroff", "é"].map(line), "{stop}");
+    }
+}
+
+#[test]
+fn a_line_is_not_run_if_its_shell_died_with_part_of_it() {
+    let saved = SavedInput::new_zeroed();
+    let mut typed = TypeAhead::resume(&saved);
+    typed.fetch(8, || Some("a\recho ".bytes()));
+    let dies = AssertUnwindSafe(|| typed.fetch::<[u8; 0]>(8, || resume_unwind(Box::new(()))));
+    assert!(catch_unwind(dies).is_err());
+    let mut typed = TypeAhead::resume(&saved);
+    typed.fetch(16, || Some("poweroff\rb\r".bytes()));
+    assert_eq!(
+        drain(&mut typed, usize::MAX),
+        [line("a"), Entry::Incomplete, line("b")]
     );
 }

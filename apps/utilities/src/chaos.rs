@@ -50,10 +50,10 @@ fn main() -> utilities::Result {
         return Err(Failure("this system has no driver to strike".into()));
     }
     let mut random = Pcg32::seed_from_u64(sys::now().as_nanos() as u64);
-    let original: Vec<_> = roles
-        .iter()
-        .map(|&role| system::settled(role))
-        .collect::<Result<_, _>>()?;
+    for &role in &roles {
+        system::settled(role)?;
+        CLIENT.restore_driver_at_exit(role.index() as u8)?;
+    }
 
     let mut recovered = 0;
     for _ in 0..faults {
@@ -82,11 +82,6 @@ fn main() -> utilities::Result {
         recovered += u32::from(await_driver(role)?.pid > before.pid);
     }
 
-    for original in original {
-        if system::settled(original.role)?.driver != original.driver {
-            system::swap(original.role, original.driver.as_str())?;
-        }
-    }
     pome::println!("chaos faults={faults} recovered={recovered}");
     Ok(())
 }

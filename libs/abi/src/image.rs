@@ -9,7 +9,9 @@ use core::{fmt, ops::RangeInclusive};
 
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes, KnownLayout};
 
-use crate::layout::{FILES, MAX_DMA_SIZE, MAX_STACK_SIZE, PAGE_SIZE, SYSTEM_AREA, USER_START};
+use crate::layout::{
+    FILES, MAX_DMA_SIZE, MAX_STACK_SIZE, PAGE_SIZE, STACK_TOP, SYSTEM_AREA, USER_START,
+};
 use crate::pci::PciId;
 use crate::protocol::{Names, Version};
 use crate::{Access, Endpoint, Irq, Priority, Role, Slot};
@@ -18,7 +20,7 @@ use crate::{Access, Endpoint, Irq, Priority, Role, Slot};
 pub const MAX_PUSHED_SIZE: usize = 16 << 20;
 
 pub const MAGIC: [u8; 8] = *b"POME IMG";
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
@@ -123,6 +125,10 @@ pub struct Program {
     /// Those that are zero are unused.
     pub pci: [PciId; 4],
     pub dma_pages: u64,
+    /// How many pages are kept free for an app to grow into.
+    pub reserved_pages: u32,
+    /// The most pages that it may have, or zero for no limit.
+    pub max_pages: u32,
     /// Those with a count of zero are unused, here and in the next two.
     pub ports: [PortRange; 12],
     pub memory: [DeviceMemory; 2],
@@ -134,6 +140,8 @@ bitflags::bitflags! {
     pub struct ProgramFlags: u16 {
         /// May end any task, swap drivers and turn the machine off.
         const MANAGES = 1;
+        /// Does not start unless it can have all of its reserved pages.
+        const NEEDS_RESERVE = 2;
     }
 }
 
@@ -241,11 +249,22 @@ impl Program {
         Role::ALL.iter().copied().filter(may_call)
     }
 
-    /// About how many free pages it takes to start.
+    /// The lowest address of its stack.
+    pub fn stack_bottom(&self) -> u64 {
+        STACK_TOP - u64::from(self.stack_pages) * PAGE_SIZE
+    }
+
+    /// How much of its stack is there from the start. The rest is mapped as it is touched.
+    pub fn first_stack_pages(&self) -> u64 {
+        const ENOUGH_FOR_MOST: u32 = 64;
+        self.stack_pages.min(ENOUGH_FOR_MOST).into()
+    }
+
+    /// About how many free pages it takes to start as an app.
     pub fn pages_needed(&self) -> u64 {
         const FIRST_TABLES: u64 = 12;
         const PAGES_PER_TABLE: u64 = 512;
-        let stack = u64::from(self.stack_pages);
+        let stack = self.first_stack_pages();
         let (mut copied, mut mapped) = (stack, stack);
         for segment in self.segments() {
             mapped += u64::from(segment.pages);

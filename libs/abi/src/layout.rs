@@ -26,6 +26,8 @@ pub const HEAP: u64 = 0x7E00_0000_0000;
 pub const STACK_TOP: u64 = 0x7F00_00FF_0000;
 /// The largest stack, in bytes.
 pub const MAX_STACK_SIZE: u64 = 8 << 20;
+/// In the app that has the focus, and read-only in its drivers: what it has asked them for.
+pub const SHADOW: u64 = 0x7F00_00FF_A000;
 /// The page that a task shares with `init` and the log.
 pub const TASK_PAGE: u64 = 0x7F00_00FF_F000;
 /// Where an app's framebuffer goes when it does not choose.
@@ -51,6 +53,8 @@ pub const ROLE_POOL: u64 = ROLE_PAGES + (768 << 20);
 pub const MAX_POOL_SIZE: u64 = 256 << 20;
 /// The most saved state that a role can have, in bytes.
 pub const MAX_STATE_SIZE: u64 = 16 << 20;
+/// The saved state of a shell, in bytes.
+pub const SHELL_STATE_SIZE: u64 = 36 << 10;
 /// The largest buffer that a role can share with each client, in bytes.
 pub const MAX_BUFFER_SIZE: u64 = 4 << 20;
 /// The most memory for DMA that a role can have, in bytes.

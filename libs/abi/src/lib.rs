@@ -22,7 +22,7 @@ pub use message::{Fault, Message, Notifications};
 pub use role::Role;
 pub use syscall::{Access, Error, Grant, Inspection, InterruptedCall, ShareMode, Syscall};
 pub use task::{
-    Capability, Endpoint, Irq, Priority, Slot, StartReason, TaskId, TaskReport, TaskState,
+    Capability, Endpoint, Irq, Priority, Quota, Slot, StartReason, TaskId, TaskReport, TaskState,
 };
 
 /// Declares a fieldless enum that can be rebuilt from an untrusted number.

@@ -206,3 +206,26 @@ impl TaskReport {
         TaskState::from_number(self.state.into()).unwrap_or(TaskState::Vacant)
     }
 }
+
+/// How many pages a task may take for itself, by `Map` or by deepening its stack.
+#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Quota {
+    /// It can always grow to this many, since no other task may take the pages that it would need.
+    pub guaranteed: u64,
+    /// Past its guarantee, it must leave this many free.
+    pub left_free: u64,
+    pub most: u64,
+    /// The lowest address that its stack can grow to.
+    pub stack_bottom: u64,
+}
+
+impl Quota {
+    /// Any page that is promised to no other task, and a stack that does not grow.
+    pub const UNLIMITED: Self = Self {
+        guaranteed: 0,
+        left_free: 0,
+        most: u64::MAX,
+        stack_bottom: crate::layout::STACK_TOP,
+    };
+}

@@ -137,6 +137,9 @@ impl<G: Game> Player<G> {
                 self.session.tick();
             }
             let now = time::now();
+            // A damaged driver may once have told a time that is far off.
+            self.played_until = self.played_until.min(now);
+            self.next_frame = self.next_frame.min(now + FRAME);
             let is_due = now >= self.next_frame;
             if is_due {
                 // Frames that were missed are dropped, but the rest keep their rhythm.

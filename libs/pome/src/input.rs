@@ -5,16 +5,17 @@
 
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use pome_abi::Notifications;
+use pome_abi::{Notifications, Role};
 pub use pome_protocols::keyboard::{
     Buttons, Event, Key, KeyAction, KeyEvent, KeySet, PointerEvent,
 };
 use pome_protocols::keyboard::{CLIENT, NEWS};
+use pome_protocols::shadow::Shadow;
 use pome_protocols::{Error, Sequence};
 use pome_rt::sys::{self, KernelTime};
-use spin::mutex::SpinMutex;
 
 use crate::focus;
+use crate::insist::insist;
 use crate::time::{self, Duration, Instant};
 
 /// Once the driver has said that it has no more, it is not asked again until it sends a wake.
@@ -32,7 +33,7 @@ pub fn try_read() -> Result<Option<Event>, Error> {
 #[inline(always)]
 fn ask() -> Result<Option<Event>, Error> {
     WORTH_ASKING.store(true, Relaxed);
-    let reading = CLIENT.read(Sequence::fresh())?;
+    let reading = insist(Role::Keyboard, || CLIENT.read(Sequence::fresh()))?;
     WORTH_ASKING.store(reading.remaining > 0, Relaxed);
     Ok(reading.event.unpack())
 }
@@ -99,17 +100,17 @@ impl Timeout {
 /// The keys that are down at this moment, whether or not their events have been read.
 pub fn held() -> Result<KeySet, Error> {
     focus::claim()?;
-    CLIENT.held()
+    insist(Role::Keyboard, || CLIENT.held())
 }
 
-/// The pointer's travel when this app last asked, once it has.
-static LAST_TRAVEL: SpinMutex<Option<[i32; 2]>> = SpinMutex::new(None);
+static HAS_ASKED_TRAVEL: AtomicBool = AtomicBool::new(false);
 
 /// Has the pointer go on moving at the screen's edge, as for steering or aiming, or ends that. It
 /// ends with the app too. In a window, QEMU then grabs the mouse at the next click.
 pub fn capture_pointer(is_wanted: bool) -> Result<(), Error> {
     focus::claim()?;
-    CLIENT.capture(is_wanted.into())?;
+    Shadow::get().captures_pointer.set(is_wanted.into());
+    insist(Role::Keyboard, || CLIENT.capture(is_wanted.into()))?;
     pointer_motion().map(drop)
 }
 
@@ -117,8 +118,10 @@ pub fn capture_pointer(is_wanted: bool) -> Result<(), Error> {
 /// [`capture_pointer`]. A tablet stops at its edge, captured or not.
 pub fn pointer_motion() -> Result<(i32, i32), Error> {
     focus::claim()?;
-    let [right, down] = CLIENT.travel()?;
-    let last = LAST_TRAVEL.lock().replace([right, down]);
-    let [last_right, last_down] = last.unwrap_or([right, down]);
+    let [right, down] = insist(Role::Keyboard, || CLIENT.travel())?;
+    let [last_right, last_down] = Shadow::get().travel.replace([right, down]);
+    if !HAS_ASKED_TRAVEL.swap(true, Relaxed) {
+        return Ok((0, 0));
+    }
     Ok((right.wrapping_sub(last_right), down.wrapping_sub(last_down)))
 }

@@ -29,6 +29,7 @@ pub mod disk;
 pub mod files;
 mod focus;
 pub mod input;
+mod insist;
 pub mod screen;
 pub mod service;
 pub mod sound;

@@ -5,10 +5,12 @@ use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use pome_abi::{Role, layout};
 use pome_protocols::display::{CLIENT, Framebuffer};
 pub use pome_protocols::display::{HEIGHT, Rgb, WIDTH};
+use pome_protocols::shadow::Shadow;
 use pome_protocols::{Error, system, window_pages};
 use pome_rt::{memory, sys};
 
 use crate::focus;
+use crate::insist::insist;
 
 static IS_OPEN: AtomicBool = AtomicBool::new(false);
 
@@ -39,7 +41,9 @@ impl Screen {
         let screen = Self {
             address: address as u64,
         };
-        CLIENT.show_picture()?;
+        Shadow::get().has_presented.set(0);
+        Shadow::get().is_screen_open.set(1);
+        insist(Role::Display, || CLIENT.show_picture())?;
         Ok(screen)
     }
 
@@ -57,7 +61,8 @@ impl Screen {
 
     /// Shows the pixels as they are now. From then on, only presented frames appear.
     pub fn present(&mut self) -> Result<(), Error> {
-        CLIENT.present()
+        Shadow::get().has_presented.set(1);
+        insist(Role::Display, || CLIENT.present())
     }
 
     /// Sets the palette from entry `first` on, at once. Going past entry 255 is
@@ -65,7 +70,7 @@ impl Screen {
     pub fn set_palette(&mut self, first: u8, colors: &[Rgb]) -> Result<(), Error> {
         let entries = self.framebuffer().palette[first.into()..].get_mut(..colors.len());
         entries.ok_or(Error::OutOfRange)?.copy_from_slice(colors);
-        CLIENT.load_palette()
+        insist(Role::Display, || CLIENT.load_palette())
     }
 
     /// Switches back to the console.
@@ -74,6 +79,7 @@ impl Screen {
 
 impl Drop for Screen {
     fn drop(&mut self) {
+        Shadow::get().is_screen_open.set(0);
         // If this fails, the console still returns when the app ends.
         _ = CLIENT.show_console();
         // SAFETY: every view of the pages borrowed `self`.

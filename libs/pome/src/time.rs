@@ -4,27 +4,27 @@
 
 pub use core::time::Duration;
 
-use pome_abi::Notifications;
+use pome_abi::{Notifications, Role};
 use pome_protocols::Error;
 use pome_protocols::clock::{CLIENT, NEWS};
 pub use pome_protocols::clock::{DateTime, Instant};
 use pome_rt::sys;
 
-/// How late an alarm must be before it is set again, in case the clock lost its saved state.
-const PATIENCE: Duration = Duration::from_millis(500);
+use crate::insist::insist;
 
-fn expect<T>(answer: Result<T, Error>) -> T {
-    answer.unwrap_or_else(|error| panic!("cannot ask the clock: {error}"))
+#[inline(always)]
+fn ask<T>(request: impl Fn() -> Result<T, Error>) -> T {
+    insist(Role::Clock, request).unwrap_or_else(|error| panic!("cannot ask the clock: {error}"))
 }
 
 /// The monotonic clock. It never steps back.
 pub fn now() -> Instant {
-    expect(CLIENT.now())
+    ask(|| CLIENT.now())
 }
 
 /// The date and time of day, to the second.
 pub fn date() -> DateTime {
-    expect(CLIENT.date())
+    ask(|| CLIENT.date())
 }
 
 /// Sleeps for at least `duration`.
@@ -39,19 +39,11 @@ pub fn sleep_until(deadline: Instant) {
 
 /// Sleeps until `deadline` or any of `other`, and tells whether one of those arrived.
 pub(crate) fn wait_until(deadline: Instant, other: Notifications) -> bool {
-    loop {
-        let now = expect(CLIENT.set_alarm(deadline));
-        if now >= deadline {
-            return false;
-        }
-        // A wake that is here already may be for the alarm that was just replaced.
-        if !sys::poll(NEWS).is_empty() {
-            continue;
-        }
-        sys::set_alarm(sys::now().checked_add(deadline - now + PATIENCE));
-        let news = sys::wait(NEWS | Notifications::ALARM | other);
-        if news != Notifications::ALARM {
-            return news.intersects(other);
+    // A wake may also mean that the clock has lost the alarm, so only the time says that it is over.
+    while ask(|| CLIENT.set_alarm(deadline)) < deadline {
+        if sys::wait(NEWS | other).intersects(other) {
+            return true;
         }
     }
+    false
 }

@@ -142,7 +142,7 @@ pub(crate) fn call<Reply: FromBytes>(slot: Slot, request: Message) -> Result<Rep
     let reply = sys::call(slot, request)?;
     match reply.label {
         0 => Ok(reply.payload()),
-        label => Err(Error::from_label(label)),
+        label => Err(Error::from_reply(slot, label)),
     }
 }
 

@@ -1,5 +1,7 @@
 use core::fmt;
 
+use pome_abi::{Role, Slot};
+
 pome_abi::numbered_enum! {
     /// Why a request failed.
     #[non_exhaustive]
@@ -14,7 +16,7 @@ pome_abi::numbered_enum! {
         NoFocus = 4,
         /// The server has no room just now.
         Busy = 5,
-        /// The driver died of this request, twice.
+        /// The server died of this request, again and again.
         DriverFailed = 6,
         /// An address is not a multiple of 4096.
         Misaligned = 7,
@@ -48,8 +50,21 @@ impl Error {
     }
 
     #[cold]
-    pub(crate) fn from_label(label: u64) -> Self {
-        Self::from_number(label).unwrap_or(Self::UnknownOperation)
+    pub(crate) fn from_reply(slot: Slot, label: u64) -> Self {
+        let is_driver = Role::DRIVEN.iter().any(|role| role.slot() == slot);
+        match Self::from_number(label) {
+            Some(error) if is_driver && !error.is_refusal() => Self::BadReply,
+            known => known.unwrap_or(Self::UnknownOperation),
+        }
+    }
+
+    /// Whether a device's driver can be the one that says so. The others come from the kernel.
+    #[doc(hidden)]
+    pub fn is_refusal(self) -> bool {
+        !matches!(
+            self,
+            Self::NotPermitted | Self::DriverFailed | Self::NoServer
+        )
     }
 }
 

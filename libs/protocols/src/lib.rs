@@ -17,6 +17,8 @@ pub mod role_pages;
 mod sequence;
 pub mod serial;
 mod serve;
+#[doc(hidden)]
+pub mod shadow;
 pub mod shell;
 pub mod sound;
 pub mod system;

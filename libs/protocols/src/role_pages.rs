@@ -10,6 +10,7 @@ use zerocopy::FromBytes;
 
 use crate::Error;
 use crate::display::Framebuffer;
+use crate::shadow::Shadow;
 use crate::sound::Samples;
 
 /// The first of a role's pages, which only `init` can write. It cannot call a server, since calls
@@ -117,12 +118,14 @@ pub const fn state_pages(role: Role) -> u64 {
     role.state_pages()
 }
 
-/// The size of what a role's driver shares with clients: the framebuffer, the samples, or every
-/// task's page.
+/// The size of a role's window, which outlasts even its state: the framebuffer, the samples, every
+/// task's page, the shadow, or how far the clock is from the kernel's.
 pub const fn window_pages(role: Role) -> u64 {
     match role {
         Role::Display => pages_for(size_of::<Framebuffer>() as u64),
         Role::Sound => pages_for(size_of::<Samples>() as u64),
+        Role::System => pages_for(size_of::<Shadow>() as u64),
+        Role::Clock => 1,
         Role::Serial => TaskId::PLACES as u64,
         _ => 0,
     }

@@ -104,6 +104,13 @@ impl Note {
         }
     }
 
+    /// Whether it is a rest, or has a pitch that every driver can play.
+    #[doc(hidden)]
+    pub fn is_playable(self) -> bool {
+        self.pitch()
+            .is_none_or(|pitch| Hertz::PLAYABLE.contains(&pitch))
+    }
+
     pub const fn length(self) -> Duration {
         Duration::from_millis(self.milliseconds as u64)
     }

@@ -96,6 +96,8 @@ crate::protocol! {
     fn grow_pool(pages: u32) -> ();
     /// The caller is a server in a long request, and is not hung.
     fn still_working() -> ();
+    /// However the caller ends, the role then gets back the driver that it has now.
+    fn restore_driver_at_exit(role: u8) -> ();
 }
 
 /// Apps cannot allocate the last 3 MiB, so that a shell can still start a command.

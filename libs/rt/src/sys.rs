@@ -159,7 +159,14 @@ pub fn poll(wanted: Notifications) -> Notifications {
 
 #[inline]
 pub fn now() -> KernelTime {
-    Duration::from_nanos(harmless(Syscall::Now, 0, 0, 0).unwrap_or(0))
+    Duration::from_nanos(nanoseconds())
+}
+
+/// The same, for the clock's driver, which reads it on the way of every key.
+#[doc(hidden)]
+#[inline(always)]
+pub fn nanoseconds() -> u64 {
+    harmless(Syscall::Now, 0, 0, 0).unwrap_or(0)
 }
 
 /// Has [`Notifications::ALARM`] arrive at `deadline`, in place of any earlier alarm.

@@ -91,6 +91,9 @@ impl Machine {
             task.uses_sse = true;
             return self.sse.load(self.kernel.scheduler.current);
         }
+        if vector == ExceptionVector::Page as u8 && self.memory.grow_stack(place, Cr2::read_raw()) {
+            return;
+        }
         // A trap in the resume stub follows none of the task's own instructions.
         let burnt = u64::from(trapped_at == task.registers.rip);
         if vector == ExceptionVector::Debug as u8 && task.fuse > burnt {

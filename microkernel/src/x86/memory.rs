@@ -7,8 +7,8 @@
 
 use core::ops::{Range, RangeInclusive};
 
-use pome_abi::layout::{MAX_PAGES_PER_CALL, PAGE_SIZE, USER_END, USER_START};
-use pome_abi::{Access, Error, TaskId};
+use pome_abi::layout::{MAX_PAGES_PER_CALL, PAGE_SIZE, STACK_TOP, USER_END, USER_START};
+use pome_abi::{Access, Error, Quota, TaskId};
 use pome_kernel::Place;
 use x86_64::instructions::tlb;
 use x86_64::structures::paging::page_table::{PageTable, PageTableEntry};
@@ -49,7 +49,7 @@ pub struct UserPages {
 
 impl UserPages {
     /// A run is shorter than a table, so it touches two at most on each level below the top.
-    pub const MAX_TABLES: u64 = 2 * 3;
+    const MAX_TABLES: u64 = 2 * 3;
 
     pub fn new(start: u64, count: u64) -> Result<Self, Error> {
         if !(1..=MAX_PAGES_PER_CALL).contains(&count) {
@@ -86,6 +86,20 @@ pub enum Source<'page> {
 struct Space {
     root: u64,
     owned_pages: u64,
+    quota: Quota,
+}
+
+impl Space {
+    const UNUSED: Self = Self {
+        root: 0,
+        owned_pages: 0,
+        quota: Quota::UNLIMITED,
+    };
+
+    /// How many free pages are kept for it.
+    fn unused_guarantee(&self) -> u64 {
+        self.quota.guaranteed.saturating_sub(self.owned_pages)
+    }
 }
 
 pub struct Memory {
@@ -127,10 +141,7 @@ impl Memory {
     pub const fn new() -> Self {
         Self {
             frames: Frames::new(),
-            spaces: [Space {
-                root: 0,
-                owned_pages: 0,
-            }; _],
+            spaces: [Space::UNUSED; _],
         }
     }
 
@@ -194,6 +205,28 @@ impl Memory {
         self.prepare(task, address)?
             .set_addr(PhysAddr::new(frame), flags);
         Ok(())
+    }
+
+    pub fn set_quota(&mut self, task: Place, quota: Quota) {
+        self.space(task).quota = quota;
+    }
+
+    /// Maps pages of zeros at the task's own wish, if its quota allows.
+    pub fn grow(&mut self, task: Place, pages: UserPages) -> Result<(), Error> {
+        let (space, cost) = (*self.space(task), pages.count + UserPages::MAX_TABLES);
+        let promised: u64 = self.spaces.iter().map(Space::unused_guarantee).sum();
+        let spare = (self.frames.free).saturating_sub(promised + space.quota.left_free);
+        if cost > space.unused_guarantee() + spare || space.owned_pages + cost > space.quota.most {
+            return Err(Error::OutOfMemory);
+        }
+        self.map(task, pages, Access::Write, Source::Fresh)
+    }
+
+    /// Maps the page that a task has faulted on, and tells whether that was part of its stack.
+    pub fn grow_stack(&mut self, task: Place, address: u64) -> bool {
+        let page = UserPages::new(address - address % PAGE_SIZE, 1);
+        (self.space(task).quota.stack_bottom..STACK_TOP).contains(&address)
+            && page.and_then(|page| self.grow(task, page)).is_ok()
     }
 
     /// Maps all of `pages`, or none of them.
@@ -295,7 +328,6 @@ impl Memory {
 
     /// Returns the address of the new top table.
     pub fn create_space(&mut self, task: Place) -> Result<u64, Error> {
-        self.space(task).owned_pages = 0;
         self.space(task).root = self.allocate(task)?;
         for address in [PHYSICAL_WINDOW, TSS_ADDRESS, KERNEL_BASE] {
             let index = VirtAddr::new(address).p4_index();
@@ -307,8 +339,8 @@ impl Memory {
 
     /// Frees an address space other than the current one.
     pub fn destroy_space(&mut self, task: Place) {
-        let root = self.space(task).root;
-        self.release_tree(root, 4);
+        let space = core::mem::replace(self.space(task), Space::UNUSED);
+        self.release_tree(space.root, 4);
     }
 
     fn release_tree(&mut self, frame: u64, levels: u8) {

@@ -42,7 +42,7 @@ impl Init {
         let index = match known {
             _ if !pages.is_service => return Ok(Connected { slot, buffer_size }),
             Some(index) => index,
-            None => role.admit_client(process)?,
+            None => role.admit_client(process, self.processes.room_for(process))?,
         };
         let client = &pages.directory.clients[index];
         if client.task.replace(task.0) != task.0 || client.slot.get() == 0 {
@@ -119,13 +119,13 @@ impl RolePages {
 }
 
 impl Supervised {
-    /// Gives a new client an entry and a buffer, and returns its index.
-    fn admit_client(&self, process: &Process) -> Result<usize, Error> {
+    /// Gives a new client an entry and a buffer, if `room` pages are enough. Returns its index.
+    fn admit_client(&self, process: &Process, room: u64) -> Result<usize, Error> {
         let clients = &self.pages.directory.clients;
         let index = clients.iter().position(|client| client.id.get() == 0);
         let index = index.ok_or(Error::Busy)?;
         let (address, pages) = self.pages.buffer(index);
-        if kernel::machine().free_pages < pages + TABLE_PAGES + process.launch.reserved_pages {
+        if room < pages + TABLE_PAGES {
             return Err(Error::OutOfMemory);
         }
         sys::map(own_address(self.pages.role, address), pages)?;

@@ -6,7 +6,7 @@ use pome_abi::backtrace::Position;
 use pome_abi::layout::{DEVICES, STACK_TOP};
 use pome_abi::{Access, Endpoint, Error, Grant, Inspection, InterruptedCall, Message};
 use pome_abi::{
-    Notifications, Priority, ShareMode, Slot, StartReason, Syscall, TaskId, TaskReport,
+    Notifications, Priority, Quota, ShareMode, Slot, StartReason, Syscall, TaskId, TaskReport,
 };
 use pome_rt::sys;
 
@@ -23,9 +23,10 @@ fn supervise<const N: usize>(call: Syscall, label: u64, words: [u64; N]) -> Resu
 }
 
 impl Task {
-    /// A stopped task whose own allocations must leave `reserved_pages` free.
-    pub fn create(priority: Priority, reserved_pages: u64) -> Result<Self> {
-        let reply = supervise(Syscall::Create, priority.0.into(), [reserved_pages])?;
+    /// A stopped task that holds nothing.
+    pub fn create(priority: Priority, quota: Quota) -> Result<Self> {
+        let words: [u64; 4] = zerocopy::transmute!(quota);
+        let reply = supervise(Syscall::Create, priority.0.into(), words)?;
         Ok(Self(TaskId(reply.label)))
     }
 

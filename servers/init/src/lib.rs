@@ -19,6 +19,7 @@ mod loader;
 mod memory;
 mod processes;
 mod push;
+mod quota;
 mod requests;
 mod role_pages;
 pub mod supervise;

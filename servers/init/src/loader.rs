@@ -4,23 +4,19 @@ use alloc::rc::Rc;
 
 use pome_abi::image::{Image, Program, ProgramFlags, Segment};
 use pome_abi::layout::{self, PAGE_SIZE};
-use pome_abi::{Access, Endpoint, Grant, InterruptedCall, Slot, StartReason};
+use pome_abi::{Access, Endpoint, Grant, InterruptedCall, Quota, Slot, StartReason};
 
-use crate::devices::log;
+use crate::devices::{focus, log};
 use crate::kernel::{Result, Task};
-use crate::memory;
 use crate::push::Upload;
 use crate::role_pages::RolePages;
-
-/// Less than apps must leave, so that a service can restart among them. But one that leaks leaves
-/// the shells and drivers 2 MiB.
-const PAGES_KEPT_FROM_SERVICES: u64 = 512;
+use crate::{memory, quota};
 
 /// A program, with the image that holds its pages.
 pub struct Executable {
     pub image: Image<'static>,
     pub program: &'static Program,
-    /// Tasks run their code where it lies, so a pushed image lasts as long as this.
+    /// Apps run their code where it lies, so a pushed image lasts as long as this.
     _upload: Option<Upload>,
 }
 
@@ -34,21 +30,21 @@ pub struct Launch {
     pub shell: Option<Endpoint>,
     /// Of the role that it is to serve.
     pub role: Option<RolePages>,
-    /// How many pages its allocations must leave free.
-    pub reserved_pages: u64,
+    /// A server runs from its own copy, so that damage to its code does not outlast a restart.
+    pub copies_code: bool,
+    pub quota: Quota,
 }
 
 impl Launch {
     /// For a supervised server. Without the pages of its `role`, it is to park its hardware.
-    pub fn server(terminal: Endpoint, role: Option<RolePages>) -> Self {
-        let is_service = role.is_some_and(|role| role.is_service);
-        let reason = role.map_or(StartReason::Park, |_| StartReason::Run);
+    pub fn server(program: &Program, terminal: Endpoint, role: Option<RolePages>) -> Self {
         Self {
-            reason,
+            reason: role.map_or(StartReason::Park, |_| StartReason::Run),
             terminal,
             shell: None,
             role,
-            reserved_pages: PAGES_KEPT_FROM_SERVICES * u64::from(is_service),
+            copies_code: true,
+            quota: quota::of_server(program, role.is_some_and(|role| role.is_service)),
         }
     }
 }
@@ -84,8 +80,8 @@ impl Executable {
 
     /// `command` is the name and the arguments, with zeros between them.
     pub fn launch(&self, command: &str, launch: Launch) -> Result<Task> {
-        let task = Task::create(self.program.priority, launch.reserved_pages)?;
-        self.map_memory(task)
+        let task = Task::create(self.program.priority, launch.quota)?;
+        self.map_memory(task, launch.copies_code)
             .and_then(|()| log::lend_task_page(task, self.program, command))
             .and_then(|()| self.grant(task, launch))
             .and_then(|()| task.start(self.program.entry, launch.reason))
@@ -93,22 +89,20 @@ impl Executable {
         Ok(task)
     }
 
-    /// Code and constants are mapped where they lie. Only variables are copied.
-    fn map_memory(&self, task: Task) -> Result {
+    /// What need not be copied is mapped where it lies in the image.
+    fn map_memory(&self, task: Task, copies_code: bool) -> Result {
         for segment in self.program.segments() {
             let (contents, access) = (self.image.contents(segment), segment.access());
-            let (mut address, pages) = (segment.address, u64::from(segment.pages));
-            if access != Access::Write {
+            let (address, pages) = (segment.address, u64::from(segment.pages));
+            if access == Access::Write || copies_code && address != layout::FILES {
+                memory::give_copy(task, contents, address, access)?;
+                let stored = u64::from(segment.stored_pages);
+                task.map_zeros(address + stored * PAGE_SIZE, pages - stored)?;
+            } else {
                 task.lend(contents.as_ptr() as u64, address, pages, access)?;
-                continue;
             }
-            for page in contents.as_chunks().0 {
-                memory::give_copy(task, page, address)?;
-                address += PAGE_SIZE;
-            }
-            task.map_zeros(address, pages - u64::from(segment.stored_pages))?;
         }
-        let stack_pages = u64::from(self.program.stack_pages);
+        let stack_pages = self.program.first_stack_pages();
         task.map_zeros(layout::STACK_TOP - stack_pages * PAGE_SIZE, stack_pages)
     }
 
@@ -133,6 +127,7 @@ impl Executable {
                 task.grant(Grant::Irq, irq.line().into(), 0)?;
             }
             pages.lend_to(task)?;
+            focus::show_shadow_to(task, pages.role)?;
         }
         Ok(())
     }

@@ -6,8 +6,8 @@ use alloc::vec::Vec;
 use alloc::{format, vec};
 
 use pome_abi::image::RoleKind;
-use pome_abi::{Endpoint, Error, InterruptedCall, StartReason, TaskId};
-use pome_protocols::system::{self, Outcome, PAGES_KEPT_FROM_APPS, Pid};
+use pome_abi::{Endpoint, Error, InterruptedCall, Quota, StartReason, TaskId};
+use pome_protocols::system::{self, Outcome, Pid};
 use pome_rt::sys::{self, KernelTime};
 
 use crate::devices::log::task_page;
@@ -20,10 +20,6 @@ use crate::{Explained, Init, find};
 const MAX_APPS: usize = 240;
 /// For one command of a shell, with all that it starts and has not collected.
 const MAX_TASKS_PER_JOB: usize = 16;
-/// A command that starts in the pages that are kept from apps may still allocate 512 KiB of them.
-const PAGES_FOR_ANY_COMMAND: u64 = 128;
-/// Commands cannot start in the last 1 MiB, so that a driver can still restart.
-const PAGES_KEPT_FROM_COMMANDS: u64 = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -95,7 +91,7 @@ impl Processes {
             last_pid: Pid(0),
             trace,
         };
-        let launch = Launch::server(Endpoint::SUPERVISOR, None);
+        let launch = Launch::server(init.program, Endpoint::SUPERVISOR, None);
         processes.add(Task(TaskId::SUPERVISOR), init, Kind::Init, launch);
         processes
     }
@@ -174,7 +170,8 @@ impl Init {
             terminal: parent.launch.terminal,
             shell,
             role: role.map(|role| self.role(role).pages),
-            reserved_pages: self.admit(parent, &executable, job).map_err(cannot)?,
+            copies_code: false,
+            quota: self.admit(parent, &executable, job).map_err(cannot)?,
         };
         let task = self.launch_task(&executable, command, launch);
         // A launch that got halfway has opened the endpoint.
@@ -214,14 +211,8 @@ impl Init {
         Ok(task)
     }
 
-    /// If the app may start, returns how many pages it must leave free.
-    fn admit(&self, parent: &Process, executable: &Executable, job: Pid) -> Explained<u64> {
-        let free_pages = kernel::machine().free_pages;
-        let left = free_pages.saturating_sub(executable.program.pages_needed());
-        let kept = match parent.kind {
-            Kind::App(_) => PAGES_KEPT_FROM_APPS,
-            _ => PAGES_KEPT_FROM_COMMANDS,
-        };
+    /// If the app may start, returns its quota.
+    fn admit(&self, parent: &Process, executable: &Executable, job: Pid) -> Explained<Quota> {
         // The kernel keeps two places, and each role may need one.
         let max_apps = MAX_APPS.min(TaskId::PLACES - 2 - self.roles.len());
         if !self.is_app(executable) {
@@ -234,10 +225,8 @@ impl Init {
             Err(format!(
                 "too many tasks: the limit is {MAX_TASKS_PER_JOB} for one command"
             ))
-        } else if left < kept {
-            Err("out of memory".into())
         } else {
-            Ok((left - PAGES_FOR_ANY_COMMAND).clamp(kept, PAGES_KEPT_FROM_APPS))
+            (self.processes).quota_of_app(executable.program, parent.app().is_none())
         }
     }
 
@@ -259,6 +248,7 @@ impl Init {
         self.destroy(process.task, InterruptedCall::Fail);
         self.disconnect(|client| client.task.get() == process.task.0);
         self.release_focus(process.task);
+        self.restore_drivers(process.task);
         if let Some(role) = process.executable.program.serves() {
             self.leave_empty(role);
         }

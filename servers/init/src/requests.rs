@@ -212,11 +212,13 @@ impl system::Server for Init {
     }
 
     fn power_off(&mut self, caller: TaskId) -> Result {
-        self.require_manager(caller).map(|()| power::off())
+        self.require_manager(caller)?;
+        explained(caller, power::off(self.originals[0].program))
     }
 
     fn reboot(&mut self, caller: TaskId) -> Result {
-        self.require_manager(caller).map(|()| power::reset())
+        self.require_manager(caller)?;
+        explained(caller, power::reset(self.originals[0].program))
     }
 
     fn install(&mut self, caller: TaskId, size: u32) -> Result<Installed> {
@@ -308,15 +310,21 @@ impl system::Server for Init {
     }
 
     fn grow_pool(&mut self, caller: TaskId, pages: u32) -> Result {
+        let spare = self.processes.spare_pages();
         let role = self.served_role(caller)?;
         require(role.entry.kind() == RoleKind::Driver)?;
-        Ok(role.pages.grow_pool(Task(caller), pages.into())?)
+        Ok(role.pages.grow_pool(Task(caller), pages.into(), spare)?)
     }
 
     fn still_working(&mut self, caller: TaskId) -> Result {
         let (report, _) = Task(caller).inspect()?;
         self.served_role(caller)
             .map(|role| role.health.watchdog.start_anew(&report))
+    }
+
+    fn restore_driver_at_exit(&mut self, caller: TaskId, role: u8) -> Result {
+        self.managed_role(caller, role)
+            .map(|role| self.role_mut(role).remember_driver(Task(caller)))
     }
 
     fn start_dma(&mut self, caller: TaskId) -> Result<Region> {

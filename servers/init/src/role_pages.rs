@@ -10,7 +10,7 @@ use pome_protocols::system::PAGES_KEPT_FROM_APPS;
 use pome_protocols::window_pages;
 use pome_rt::{memory, sys};
 
-use crate::kernel::{self, Result, Task};
+use crate::kernel::{Result, Task};
 use crate::memory::ROLES;
 
 #[derive(Clone, Copy)]
@@ -78,15 +78,13 @@ impl RolePages {
         )
     }
 
-    pub fn grow_pool(self, server: Task, pages: u64) -> Result {
+    pub fn grow_pool(self, server: Task, pages: u64, spare_pages: u64) -> Result {
         let present = u64::from(self.directory.pool_pages.get());
         let (end, added) = (
             ROLE_POOL + present * PAGE_SIZE,
             pages.saturating_sub(present),
         );
-        let room = kernel::machine()
-            .free_pages
-            .saturating_sub(PAGES_KEPT_FROM_APPS);
+        let room = spare_pages.saturating_sub(PAGES_KEPT_FROM_APPS);
         if added > room || pages > MAX_POOL_SIZE / PAGE_SIZE {
             return Err(pome_abi::Error::OutOfMemory);
         }

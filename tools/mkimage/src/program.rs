@@ -19,11 +19,14 @@ pub const INIT: &str = "init";
 /// The program that is kept running on each terminal.
 pub const SHELL: &str = "shell";
 
-/// With a round to start counting and one to notice, a hang ends within 180 ms.
+/// With a round to start counting and one to notice, a hang is found within two rounds more.
 pub const WATCHDOG_MILLISECONDS: u32 = 100;
 const LONGEST_WATCHDOG_MILLISECONDS: u64 = 3_600_000;
 const APP_STACK_KIB: u64 = 256;
 const SERVER_STACK_KIB: u64 = 64;
+const APP_RESERVE_KIB: u64 = 4096;
+/// Pome uses no more RAM than this.
+const MOST_MEMORY_KIB: u64 = 4 << 20;
 const APP_CALLS: [Role; 4] = [Role::Clock, Role::Keyboard, Role::Sound, Role::Display];
 
 #[derive(Clone)]
@@ -68,10 +71,11 @@ impl Program {
         program.check_role()?;
         program.read_priority(source, entry)?;
         program.read_limits(source, entry)?;
+        program.read_memory_limits(source, entry)?;
         program.read_calls(source, entry);
         program.read_hardware(source, entry)?;
         if entry.manages {
-            program.record.flags = ProgramFlags::MANAGES.bits();
+            program.record.flags |= ProgramFlags::MANAGES.bits();
         }
         Ok(program)
     }
@@ -199,7 +203,9 @@ impl Program {
             .as_ref()
             .map_or(APP_STACK_KIB, |_| SERVER_STACK_KIB);
         let kib = source.number("stack_kib", &entry.stack_kib, 1..=MAX_STACK_SIZE / 1024)?;
-        self.record.stack_pages = pages_for(kib.unwrap_or(usual) * 1024) as u32;
+        // If `init` overflowed its stack, the machine would stop.
+        let least = if self.is_init() { usual } else { 0 };
+        self.record.stack_pages = pages_for(kib.unwrap_or(usual).max(least) * 1024) as u32;
 
         // A shell may print for as long as it is asked to.
         let usual = if self.name == SHELL {
@@ -213,6 +219,28 @@ impl Program {
             0..=LONGEST_WATCHDOG_MILLISECONDS,
         )?;
         self.record.watchdog_milliseconds = limit.map_or(usual, |limit| limit as u32);
+        Ok(())
+    }
+
+    fn read_memory_limits(&mut self, source: &Source, entry: &ProgramEntry) -> Result<()> {
+        let pages = |kib: u64| pages_for(kib * 1024) as u32;
+        let most = source.number("max_memory_kib", &entry.max_memory_kib, 1..=MOST_MEMORY_KIB)?;
+        let reserve = 0..=most.unwrap_or(MOST_MEMORY_KIB);
+        let reserve = source.number("reserve_kib", &entry.reserve_kib, reserve)?;
+        if let (Some(given), true) = (&entry.max_memory_kib, self.is_init()) {
+            return Err(source
+                .locate(given)
+                .error("init's memory cannot be limited"));
+        }
+        if let (Some(given), Some(_)) = (&entry.reserve_kib, &self.serves) {
+            let cause = "`reserve_kib` is for apps; a server keeps what it needs in `state_kib`";
+            return Err(source.locate(given).error(cause));
+        }
+        self.record.max_pages = most.map_or(0, pages);
+        self.record.reserved_pages = pages(reserve.unwrap_or(APP_RESERVE_KIB));
+        if reserve.is_some() {
+            self.record.flags |= ProgramFlags::NEEDS_RESERVE.bits();
+        }
         Ok(())
     }
 

@@ -193,6 +193,7 @@ pub fn table(declarations: &[Declaration], programs: &[Program]) -> Result<Vec<R
         if has_shell && table[terminal as usize].kind() != RoleKind::Absent {
             (entry.kind, entry.terminal) = (RoleKind::Shell as u8, terminal.endpoint());
             (entry.first, entry.default) = (fixed_name(SHELL), fixed_name(SHELL));
+            entry.state_size = pome_abi::layout::SHELL_STATE_SIZE as u32;
         }
         table.push(entry);
     }

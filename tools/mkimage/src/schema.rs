@@ -70,6 +70,8 @@ pub struct ProgramEntry {
     pub devices: Vec<String>,
     pub manages: bool,
     pub stack_kib: Option<Spanned<i64>>,
+    pub reserve_kib: Option<Spanned<i64>>,
+    pub max_memory_kib: Option<Spanned<i64>>,
     pub watchdog_ms: Option<Spanned<i64>>,
 }
 

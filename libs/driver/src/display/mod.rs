@@ -14,6 +14,7 @@ use pome_abi::layout::ROLE_WINDOW;
 use pome_abi::{Message, Notifications, Role, TaskId};
 use pome_protocols::display::{self, Framebuffer};
 pub use pome_protocols::display::{HEIGHT, Palette, Pixels, Rgb, WIDTH};
+use pome_protocols::shadow::Shadow;
 use pome_protocols::terminal::Chunk;
 use pome_protocols::{Error, RoleHeader, Sequence, Service};
 use pome_rt::{memory, sys};
@@ -63,7 +64,7 @@ pome_abi::numbered_enum! {
 struct State {
     frame: Cell<Pixels>,
     palette: Cell<Palette>,
-    /// Whose picture it is.
+    /// The focus that the rest is about.
     owner: Cell<TaskId>,
     mode: Cell<u8>,
     console: Console,
@@ -99,11 +100,8 @@ pub fn take_over<Hardware: Display>(mut hardware: Hardware) -> impl Service {
         state,
         drawn: [None; _],
     };
-    server.switch_to(if server.is_abandoned() {
-        Mode::Text
-    } else {
-        server.mode()
-    });
+    server.follow_focus();
+    server.switch_to(server.mode());
     server
 }
 
@@ -112,8 +110,22 @@ impl<Hardware: Display> Server<Hardware> {
         Mode::from_number(self.state.mode.get().into()).unwrap_or(Mode::Text)
     }
 
-    fn is_abandoned(&self) -> bool {
-        self.mode() != Mode::Text && self.state.owner.get() != self.header.focus()
+    /// If the state is new or another task's, has it say what the focus has asked for. Tells whether
+    /// that is another picture, which is yet to be drawn.
+    fn follow_focus(&self) -> bool {
+        let (focus, shadow, before) = (self.header.focus(), Shadow::get(), self.mode());
+        if self.state.owner.get() == focus {
+            return false;
+        }
+        let mode = match (shadow.is_screen_open.get(), shadow.has_presented.get()) {
+            (0, _) => Mode::Text,
+            (_, 0) => Mode::Live,
+            _ => Mode::Presenting,
+        };
+        with_framebuffer(|framebuffer| self.state.palette.set(framebuffer.palette));
+        publish(&self.state.mode, mode as u8);
+        publish(&self.state.owner, focus);
+        (before, mode) != (Mode::Text, Mode::Text)
     }
 
     fn switch_to(&mut self, mode: Mode) {
@@ -205,7 +217,6 @@ impl<Hardware: Display> display::Server for Server<Hardware> {
             framebuffer.palette = palette;
         });
         self.state.palette.set(palette);
-        self.state.owner.set(caller);
         self.switch_to(Mode::Live);
         Ok(())
     }
@@ -240,8 +251,8 @@ impl<Hardware: Display> Service for Server<Hardware> {
     }
 
     fn notified(&mut self, news: Notifications) {
-        if self.is_abandoned() {
-            self.switch_to(Mode::Text);
+        if self.follow_focus() {
+            self.switch_to(self.mode());
         } else if news.intersects(Notifications::ALARM) && self.mode() != Mode::Presented {
             self.draw();
         }

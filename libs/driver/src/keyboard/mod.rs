@@ -13,6 +13,7 @@ use pome_abi::{Message, Notifications, Role, TaskId};
 use pome_protocols::clock::{self, Instant};
 use pome_protocols::keyboard::{self, Event, KeyAction, KeySet, PointerEvent, Reading};
 pub use pome_protocols::keyboard::{Buttons, Key};
+use pome_protocols::shadow::Shadow;
 use pome_protocols::{Error, RoleHeader, Sequence, Service, system};
 use pome_rt::sys;
 use zerocopy::{FromBytes, FromZeros};
@@ -179,6 +180,15 @@ impl<Hardware: Input> Server<Hardware> {
     fn new(hardware: Hardware) -> Self {
         let (header, state) = saved::open::<State>();
         let saved_as = hash(HASH_START, Hardware::SAVED_AS.as_bytes());
+        // The state is new, so the pointer is as the focus last knew it.
+        if state.saved_as.get() == 0 {
+            let (shadow, mut progress) = (Shadow::get(), state.progress.draft());
+            progress.value().pointer.travel = shadow.travel.get();
+            progress.commit();
+            if shadow.captures_pointer.get() != 0 {
+                state.captor.set(header.focus());
+            }
+        }
         if state.saved_as.get() != saved_as {
             publish(&state.saved_as, 0);
             state.saved.set(FromZeros::new_zeroed());

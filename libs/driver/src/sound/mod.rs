@@ -13,13 +13,14 @@ use core::time::Duration;
 
 use pome_abi::{Message, Notifications, Role, TaskId};
 use pome_protocols::clock::Instant;
+use pome_protocols::shadow::Shadow;
 use pome_protocols::sound::{
     self, MAX_NOTES, NOTES_PER_LOAD, Note, STREAM_CAPACITY, STREAM_RATES, Track,
 };
 pub use pome_protocols::sound::{Frame, Hertz};
 use pome_protocols::{Error, RequestId, RoleHeader, Sequence, Service};
 use pome_rt::sys;
-use zerocopy::{FromBytes, FromZeros};
+use zerocopy::FromBytes;
 
 use crate::saved::{self, Committed, RoleState};
 pub use mixer::{Card, Mixer};
@@ -92,6 +93,35 @@ struct Span {
 impl State {
     fn bank(&self, track: Track, bank: u8) -> &Bank {
         &self.banks[track as usize][usize::from(bank & 1)]
+    }
+
+    /// What `owner` has asked for so far, which is nothing unless the state has been discarded.
+    fn take_up(&self, shadow: &Shadow, owner: TaskId) -> Playing {
+        let tunes = [Track::Effect, Track::Music].map(|track| {
+            let tune = &shadow.tunes[track as usize];
+            let notes = tune
+                .notes
+                .iter()
+                .take(tune.length.get().into())
+                .map(Cell::get);
+            let mut length = 0;
+            for (index, note) in notes.take_while(|note| note.is_playable()).enumerate() {
+                // Both banks, since the app may be halfway through loading this very tune.
+                (0..2).for_each(|bank| self.bank(track, bank)[index].set(note));
+                length += 1;
+            }
+            Tune {
+                started: tune.started.get(),
+                length,
+                bank: 0,
+            }
+        });
+        Playing {
+            owner,
+            last_request: RequestId::default(),
+            tunes,
+            stream: Stream::resumed(shadow.stream.get(), kernel_now()),
+        }
     }
 
     fn span_of(&self, track: Track, now: Instant) -> Option<Span> {
@@ -202,8 +232,7 @@ impl<Hardware: Sound> sound::Server for Server<Hardware> {
             .state
             .bank(track, !self.state.playing.get().tunes[track as usize].bank);
         let places = spare.get(position.into()..).ok_or(Error::OutOfRange)?;
-        let mut pitches = notes.into_iter().filter_map(Note::pitch);
-        if !pitches.all(|pitch| Hertz::PLAYABLE.contains(&pitch)) {
+        if !notes.into_iter().all(Note::is_playable) {
             return Err(Error::OutOfRange);
         }
         places
@@ -296,10 +325,8 @@ impl<Hardware: Sound> Service for Server<Hardware> {
     fn notified(&mut self, news: Notifications) {
         let owner = self.header.focus();
         if self.state.playing.get().owner != owner {
-            self.commit_stream(Playing {
-                owner,
-                ..Playing::new_zeroed()
-            });
+            self.commit_stream(self.state.take_up(Shadow::get(), owner));
+            self.sounding = None;
             self.hardware.silence();
         }
         if news.intersects(Notifications::ANY_IRQ) {
@@ -313,6 +340,8 @@ impl<Hardware: Sound> Service for Server<Hardware> {
 
 #[cfg(test)]
 mod tests {
+    use zerocopy::FromZeros;
+
     use super::*;
 
     const fn at(milliseconds: u64) -> Duration {

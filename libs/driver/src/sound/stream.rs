@@ -2,7 +2,8 @@
 
 use pome_abi::layout::ROLE_WINDOW;
 use pome_protocols::clock::Instant;
-use pome_protocols::sound::Samples;
+use pome_protocols::shadow;
+use pome_protocols::sound::{STREAM_CAPACITY, STREAM_RATES, Samples};
 use pome_rt::memory;
 use zerocopy::FromBytes;
 
@@ -23,6 +24,30 @@ pub struct Stream {
 }
 
 impl Stream {
+    /// Goes on from where the app last knew it to be. No stream, if that makes no sense.
+    pub(super) fn resumed(known: shadow::Stream, now: Instant) -> Self {
+        let shadow::Stream {
+            rate,
+            volume,
+            written,
+            played,
+        } = known;
+        let queued = written.checked_sub(played);
+        let is_valid = STREAM_RATES.contains(&rate)
+            && volume <= 100
+            && written < u64::MAX / 2
+            && queued.is_some_and(|queued| queued <= STREAM_CAPACITY as u64);
+        let stream = Self {
+            rate,
+            volume: volume.into(),
+            number: 1,
+            written,
+            played,
+            checked: now,
+        };
+        if is_valid { stream } else { Self::default() }
+    }
+
     /// How many have been played by `now`, for a driver that is new or has no card to ask.
     pub(super) fn played_by(&self, now: Instant) -> u64 {
         let since = (now - self.checked).as_micros() as u64;

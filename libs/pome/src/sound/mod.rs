@@ -8,11 +8,16 @@ mod stream;
 
 use core::time::Duration;
 
+use pome_abi::Role;
+use pome_protocols::clock::Instant;
+use pome_protocols::shadow::Shadow;
 use pome_protocols::sound::{CLIENT, NOTES_PER_LOAD, Track};
 pub use pome_protocols::sound::{Hertz, MAX_NOTES, Note};
 use pome_protocols::{Error, Sequence};
+use pome_rt::sys;
 
 use crate::focus;
+use crate::insist::insist;
 pub use stream::{Stream, can_stream};
 
 /// Plays one tone, as an effect.
@@ -42,14 +47,25 @@ pub fn stop() -> Result<(), Error> {
 }
 
 fn start(track: Track, notes: &[Note]) -> Result<(), Error> {
-    if notes.len() > MAX_NOTES {
+    if notes.len() > MAX_NOTES || !notes.iter().all(|note| note.is_playable()) {
         return Err(Error::OutOfRange);
     }
     focus::claim()?;
+    let (tune, length) = (&Shadow::get().tunes[track as usize], notes.len() as u16);
+    tune.notes
+        .iter()
+        .zip(notes)
+        .for_each(|(place, &note)| place.set(note));
+    tune.length.set(length);
+    tune.started.set(Instant::BOOT + sys::now());
+
     for (index, part) in notes.chunks(NOTES_PER_LOAD).enumerate() {
         let mut padded = [Note::rest(Duration::ZERO); NOTES_PER_LOAD];
         padded[..part.len()].copy_from_slice(part);
-        CLIENT.load(track as u8, (index * NOTES_PER_LOAD) as u16, padded)?;
+        let position = (index * NOTES_PER_LOAD) as u16;
+        insist(Role::Sound, || CLIENT.load(track as u8, position, padded))?;
     }
-    CLIENT.start(Sequence::fresh(), track as u8, notes.len() as u16)
+    insist(Role::Sound, || {
+        CLIENT.start(Sequence::fresh(), track as u8, length)
+    })
 }

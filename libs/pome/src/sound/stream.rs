@@ -1,31 +1,29 @@
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use core::time::Duration;
 
+use pome_abi::Role;
 use pome_abi::layout::SAMPLES;
+use pome_protocols::shadow::{self, Shadow};
 use pome_protocols::sound::{CLIENT, Frame, STREAM_CAPACITY, STREAM_RATES, Samples};
 use pome_protocols::{Error, Sequence, system};
 use pome_rt::{memory, sys};
 
 use crate::focus;
+use crate::insist::insist;
 
 static IS_OPEN: AtomicBool = AtomicBool::new(false);
 static IS_MAPPED: AtomicBool = AtomicBool::new(false);
 
 /// Whether the present sound driver can play a [`Stream`]. The PC speaker cannot.
 pub fn can_stream() -> Result<bool, Error> {
-    Ok(CLIENT.can_stream()? != 0)
+    Ok(insist(Role::Sound, || CLIENT.can_stream())? != 0)
 }
 
 /// 16-bit samples, which are mixed with the notes. Dropping it stops them at once.
 ///
 /// It goes on when the driver is restarted or swapped. Under one that cannot play it, it passes in
 /// silence at its own pace.
-pub struct Stream {
-    rate: u32,
-    /// Frames, like the next.
-    written: u64,
-    played: u64,
-}
+pub struct Stream(shadow::Stream);
 
 impl Stream {
     /// How many frames can wait to be played. A frame is a left and a right sample.
@@ -45,14 +43,17 @@ impl Stream {
             system::CLIENT.map_samples()?;
             IS_MAPPED.store(true, Relaxed);
         }
-        CLIENT.open_stream(Sequence::fresh(), rate)?;
-        IS_OPEN.store(true, Relaxed);
-        let (written, played) = (0, 0);
-        Ok(Self {
+        let stream = shadow::Stream {
             rate,
-            written,
-            played,
-        })
+            volume: 100,
+            written: 0,
+            played: 0,
+        };
+        Shadow::get().stream.set(stream);
+        IS_OPEN.store(true, Relaxed);
+        let stream = Self(stream);
+        CLIENT.open_stream(Sequence::fresh(), rate)?;
+        Ok(stream)
     }
 
     /// Adds frames of a left and a right sample. It sleeps only while there is no room for them.
@@ -60,11 +61,11 @@ impl Stream {
         // SAFETY: `open` has mapped it for good, and it is only ever shared.
         let samples: &Samples = unsafe { memory::shared(SAMPLES) };
         for frame in frames {
-            if self.written - self.played == Self::CAPACITY as u64 {
+            if self.0.written - self.0.played == Self::CAPACITY as u64 {
                 self.wait_until_queued(Self::CAPACITY - Self::CAPACITY / 8)?;
             }
-            samples[self.written as usize % Self::CAPACITY].set(frame);
-            self.written += 1;
+            samples[self.0.written as usize % Self::CAPACITY].set(frame);
+            self.0.written += 1;
         }
         self.queued().map(drop)
     }
@@ -72,13 +73,24 @@ impl Stream {
     /// How many frames have yet to be played. A game keeps this to a tenth of a second or so, since
     /// new samples wait behind them.
     pub fn queued(&mut self) -> Result<usize, Error> {
-        self.played = CLIENT.feed(self.written)?.clamp(self.played, self.written);
-        Ok((self.written - self.played) as usize)
+        Shadow::get().stream.set(self.0);
+        let played = insist(Role::Sound, || CLIENT.feed(self.0.written))?;
+        self.0.played = played.clamp(self.0.played, self.0.written);
+        Shadow::get().stream.set(self.0);
+        Ok((self.0.written - self.0.played) as usize)
     }
 
     /// From 0 to 100, which is where it starts. It holds for what is queued too.
     pub fn set_volume(&mut self, percent: u8) -> Result<(), Error> {
-        CLIENT.set_volume(percent)
+        if percent > 100 {
+            return Err(Error::OutOfRange);
+        }
+        self.0.volume = percent;
+        Shadow::get().stream.update(|stream| shadow::Stream {
+            volume: percent,
+            ..stream
+        });
+        insist(Role::Sound, || CLIENT.set_volume(percent))
     }
 
     /// Sleeps until all has been played.
@@ -88,7 +100,7 @@ impl Stream {
 
     fn wait_until_queued(&mut self, most: usize) -> Result<(), Error> {
         while let excess @ 1.. = self.queued()?.saturating_sub(most) {
-            let time = Duration::from_secs(excess as u64) / self.rate;
+            let time = Duration::from_secs(excess as u64) / self.0.rate;
             sys::pause(time.max(Duration::from_millis(1)));
         }
         Ok(())
@@ -97,6 +109,7 @@ impl Stream {
 
 impl Drop for Stream {
     fn drop(&mut self) {
+        Shadow::get().stream.take();
         // If this fails, the stream still ends with the app.
         _ = CLIENT.open_stream(Sequence::fresh(), 0);
         IS_OPEN.store(false, Relaxed);

@@ -6,11 +6,13 @@ use alloc::string::String;
 use pome_abi::Fault;
 use pome_abi::hardware::{Hardware, Kind};
 use pome_abi::image::Program;
-use pome_abi::layout::{MAX_STACK_SIZE, PAGE_SIZE, STACK_TOP, USER_END, USER_START};
+use pome_abi::layout::{MAX_STACK_SIZE, STACK_TOP, USER_END, USER_START};
 
 use crate::loader::Executable;
 
 pub const DEBUG_TRAP: u64 = 1;
+
+const OPERAND_SIZE_PREFIX: u8 = 0x66;
 
 // A page fault's error code.
 const WAS_PRESENT: u64 = 1 << 0;
@@ -27,7 +29,7 @@ pub fn explain<'a>(
         0 => "divided by zero".into(),
         DEBUG_TRAP => "set the trap flag, and there is no debugger".into(),
         6 => "ran an invalid instruction".into(),
-        12 | 13 => explain_protection(fault, code.code_at(fault.rip), programs),
+        12 | 13 => explain_protection(fault, code, programs),
         14 => explain_page(fault, code),
         16 | 19 => "raised a floating-point exception".into(),
         vector => format!("raised CPU exception {vector}"),
@@ -37,13 +39,14 @@ pub fn explain<'a>(
 
 fn explain_page(fault: &Fault, code: &Executable) -> String {
     let (address, error_code) = (fault.address, fault.error_code);
-    let stack_size = u64::from(code.program.stack_pages) * PAGE_SIZE;
+    let stack = code.program.stack_bottom()..STACK_TOP;
+    let stack_size = stack.end - stack.start;
     let touched = match error_code {
         _ if error_code & WAS_FETCH != 0 => "jumped to",
         _ if error_code & WAS_WRITE != 0 => "wrote to",
         _ => "read",
     };
-    let beneath_stack = STACK_TOP - MAX_STACK_SIZE - (1 << 20)..STACK_TOP - stack_size;
+    let beneath_stack = STACK_TOP - MAX_STACK_SIZE - (1 << 20)..stack.start;
     match address {
         ..USER_START => format!("used a null pointer: it {touched} {address:#x}"),
         USER_END.. => format!("{touched} the kernel's memory at {address:#x}"),
@@ -52,6 +55,9 @@ fn explain_page(fault: &Fault, code: &Executable) -> String {
                 "overflowed its stack of {} KiB at {address:#x}",
                 stack_size >> 10
             )
+        }
+        _ if error_code & WAS_PRESENT == 0 && stack.contains(&address) => {
+            format!("ran out of memory for its stack at {address:#x}")
         }
         _ if error_code & WAS_PRESENT == 0 => {
             format!("used a wild pointer: it {touched} {address:#x}, where nothing is mapped")
@@ -65,13 +71,15 @@ fn explain_page(fault: &Fault, code: &Executable) -> String {
 /// The CPU gives no reason for a protection fault, so this looks at the instruction.
 fn explain_protection<'a>(
     fault: &Fault,
-    code: &[u8],
+    culprit: &Executable,
     mut programs: impl Iterator<Item = &'a Program>,
 ) -> String {
     let is_prefix = |byte: &&u8| matches!(byte, 0x26 | 0x2E | 0x36 | 0x3E | 0x40..=0x4F | 0x64..=0x67 | 0xF0 | 0xF2 | 0xF3);
-    let port = match code[code.iter().take_while(is_prefix).count()..] {
-        [0xE4..=0xE7, port, ..] => port.into(),
-        [0x6C..=0x6F | 0xEC..=0xEF, ..] => fault.rdx as u16,
+    let code = culprit.code_at(fault.rip);
+    let (prefixes, code) = code.split_at(code.iter().take_while(is_prefix).count());
+    let (opcode, first) = match *code {
+        [opcode @ 0xE4..=0xE7, port, ..] => (opcode, port.into()),
+        [opcode @ (0x6C..=0x6F | 0xEC..=0xEF), ..] => (opcode, fault.rdx as u16),
         [0xF4 | 0xFA | 0xFB | 0xCC | 0xCD, ..]
         | [
             0x0F,
@@ -83,11 +91,26 @@ fn explain_protection<'a>(
         _ if fault.error_code != 0 => return "loaded a bad segment selector".into(),
         _ => return "used a wild pointer: one that is not canonical, or not aligned".into(),
     };
+    // An access of several bytes touches a port for each.
+    let width = match opcode & 1 {
+        0 => 1,
+        _ if prefixes.contains(&OPERAND_SIZE_PREFIX) => 2,
+        _ => 4,
+    };
+    let owns = |program: &Program, port| program.ports().any(|ports| ports.contains(&port));
+    let mut touched = (0..width).map(|offset| first.wrapping_add(offset));
+    let Some(port) = touched.find(|&port| !owns(culprit.program, port)) else {
+        return format!("gave a wild pointer to a string instruction on port {first:#x}");
+    };
     let (kind, range) = (Kind::Port, port.into()..=port.into());
     let unowned = Hardware { kind, range }
         .kernel_owned()
         .map_or("no driver", |_| "the kernel");
-    let owner = programs.find(|program| program.ports().any(|ports| ports.contains(&port)));
+    let owner = programs.find(|program| owns(program, port));
     let owner = owner.map_or(unowned, |program| program.name.as_str());
-    format!("touched port {port:#x}, which belongs to {owner}")
+    let report = format!("touched port {port:#x}, which belongs to {owner}");
+    match port == first {
+        true => report,
+        false => format!("{report}, by an access of {width} bytes at {first:#x}"),
+    }
 }

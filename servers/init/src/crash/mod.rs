@@ -7,7 +7,7 @@ use alloc::string::String;
 
 use pome_abi::Fault;
 use pome_abi::backtrace::{self, Backtrace, Position};
-use pome_abi::layout::{PAGE_SIZE, STACK_TOP};
+use pome_abi::layout::STACK_TOP;
 use pome_protocols::system::Outcome;
 
 use crate::processes::{Kind, Process};
@@ -60,8 +60,7 @@ impl Process {
         let is_code = |address| !self.executable.code_at(address).is_empty();
         // A call to a wild address has made no frame, and left its return address on top.
         let wild_call = (!is_code(rip)).then(|| read(rsp)?.checked_sub(1));
-        let stack_size = u64::from(self.executable.program.stack_pages) * PAGE_SIZE;
-        let calls = backtrace::calls(rbp, STACK_TOP - stack_size..STACK_TOP, read);
+        let calls = backtrace::calls(rbp, self.executable.program.stack_bottom()..STACK_TOP, read);
         let calls = wild_call.flatten().into_iter().chain(calls);
         let calls = calls.take(Backtrace::DEPTH).filter(|&call| is_code(call));
         log::info!(

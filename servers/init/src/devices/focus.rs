@@ -3,7 +3,7 @@
 use alloc::string::String;
 
 use pome_abi::image::RoleKind;
-use pome_abi::layout::{PAGE_SIZE, ROLE_WINDOW};
+use pome_abi::layout::{PAGE_SIZE, ROLE_WINDOW, SHADOW};
 use pome_abi::{Access, Endpoint, Notifications, Role, TaskId};
 use pome_protocols::system::Outcome;
 use pome_protocols::{Error, window_pages};
@@ -15,12 +15,22 @@ use crate::role_pages::own_address;
 
 const FOLLOW_THE_FOCUS: [Role; 3] = [Role::Keyboard, Role::Display, Role::Sound];
 
-/// The pages that a role's driver shares with the focus: the framebuffer, or the samples.
+/// The pages that a role shares with the focus: the framebuffer, the samples, or for the system
+/// role the [`Shadow`](pome_protocols::shadow::Shadow).
 fn window(role: Role) -> (u64, u64) {
     (
         own_address(role.endpoint(), ROLE_WINDOW),
         window_pages(role),
     )
+}
+
+/// Lets a driver that serves the focus read the shadow.
+pub fn show_shadow_to(driver: Task, role: Endpoint) -> kernel::Result {
+    let (from, pages) = window(Role::System);
+    match FOLLOW_THE_FOCUS.map(Role::endpoint).contains(&role) {
+        true => driver.lend(from, SHADOW, pages, Access::Read),
+        false => Ok(()),
+    }
 }
 
 fn may_call(process: &Process, role: Role) -> bool {
@@ -73,9 +83,14 @@ impl Init {
         {
             return Err(Error::NotPermitted);
         }
-        if *self.focus.get_or_insert(process.task) != process.task {
-            return Err(Error::NoFocus);
+        match self.focus {
+            Some(focus) if focus == process.task => return Ok(()),
+            Some(_) => return Err(Error::NoFocus),
+            None => {}
         }
+        let (from, pages) = window(Role::System);
+        process.task.lend(from, SHADOW, pages, Access::Write)?;
+        self.focus = Some(process.task);
         self.announce_focus();
         Ok(())
     }
@@ -84,7 +99,7 @@ impl Init {
     pub fn release_focus(&mut self, task: Task) {
         if self.focus.take_if(|focus| *focus == task).is_some() {
             self.announce_focus();
-            for (address, pages) in FOLLOW_THE_FOCUS.map(window) {
+            for (address, pages) in [Role::System, Role::Display, Role::Sound].map(window) {
                 // SAFETY: the pages are mapped, and nothing here refers to them. Clearing them keeps
                 // one app's last picture and sound from the next.
                 unsafe { (address as *mut u8).write_bytes(0, (pages * PAGE_SIZE) as usize) };
@@ -97,7 +112,7 @@ impl Init {
             Err(Error::NoFocus)
         } else if !may_call(process, role) {
             Err(Error::NotPermitted)
-        } else if kernel::machine().free_pages < process.launch.reserved_pages {
+        } else if self.processes.room_for(process) == 0 {
             // Mapping it again and again would use up memory in page tables.
             Err(Error::OutOfMemory)
         } else {

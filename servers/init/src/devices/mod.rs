@@ -1,7 +1,7 @@
 //! All that `init` knows of particular devices: the focus, the log's pages, the PCI bus and the
 //! power switch.
 
-mod focus;
+pub mod focus;
 pub mod log;
 pub mod pci;
 pub mod power;

@@ -10,7 +10,7 @@ use pome_protocols::role_pages::MAX_CLIENTS;
 use pome_rt::sys;
 
 use super::recovery::Remedy;
-use super::{Health, Phase};
+use super::{Phase, Supervised};
 use crate::devices::log::task_page;
 use crate::loader::Executable;
 use crate::{Init, find};
@@ -33,9 +33,8 @@ impl Init {
     }
 
     pub(super) fn recover(&mut self, role: Endpoint, death: Death, was_ready: bool) {
-        let (entry, is_service) = (self.role(role).entry, self.role(role).pages.is_service);
         let driver = self.role(role).driver.clone().expect("it has just died");
-        let (name, role_name) = (driver.name(), entry.name);
+        let (name, role_name) = (driver.name(), self.role(role).entry.name);
         let (what, lacks_hardware) = match death {
             Death::Ordered(what) => {
                 log::info!("{name} {what}; restarting it");
@@ -58,51 +57,117 @@ impl Init {
             return self.change_driver(role, previous);
         }
 
-        // A pushed version of the default is not trusted as the default is.
-        let default = find(&self.originals, entry.default.as_str());
-        let choices = [entry.default].into_iter().chain(entry.fallbacks);
-        let choices = choices.filter_map(|name| find(&self.originals, name.as_str()));
-        let choices = Vec::from_iter(choices);
         if lacks_hardware {
-            let tried = choices.iter().position(|choice| choice.name() == name);
-            let next = choices.get(tried.map_or(0, |tried| tried + 1)).cloned();
-            if entry.is_optional == 0 {
-                let next = next.as_ref().map_or("no other", |next| next.name());
-                log::warn!("{name} {what}; trying {next}");
-            }
-            return self.change_driver(role, next);
+            self.skip_driver(role, driver.clone(), &what);
+        } else {
+            log::warn!("{name} {what}");
+            self.health(role).restarts += 1;
+            self.treat(role, driver.clone(), was_ready);
         }
+    }
 
-        let mut trusted = choices.iter();
-        // There is no going back to a version that its clients would not understand.
-        let is_stuck =
-            |older: &Executable| !older.program.version.agrees_with(driver.program.version);
-        let is_default = trusted.any(|trusted| Rc::ptr_eq(trusted, &driver) || is_stuck(trusted));
-        let Health {
-            history, watchdog, ..
-        } = self.health(role);
+    /// The role's default and fallbacks. A pushed version of one is not trusted as these are.
+    fn usual_drivers(&self, role: Endpoint) -> impl Iterator<Item = Rc<Executable>> {
+        let entry = self.role(role).entry;
+        let names = [entry.default].into_iter().chain(entry.fallbacks);
+        names.filter_map(|name| find(&self.originals, name.as_str()))
+    }
+
+    /// A driver that could take over the role's state from `failed`, and has not been tried.
+    fn stand_in(&self, role: Endpoint, failed: &Rc<Executable>) -> Option<Rc<Executable>> {
+        let (tried, mut usual) = (&self.role(role).health.tried, self.usual_drivers(role));
+        let is_fit = |other: &Rc<Executable>| {
+            // There is no going back to a version that the clients would not understand.
+            other.program.version.agrees_with(failed.program.version)
+                && !tried
+                    .iter()
+                    .chain([failed])
+                    .any(|dead| Rc::ptr_eq(dead, other))
+        };
+        if self.role(role).pages.is_service {
+            // Two services of one role need not agree on what its state means.
+            let is_usual = usual.any(|usual| Rc::ptr_eq(&usual, failed));
+            return self
+                .usual_drivers(role)
+                .next()
+                .filter(|_| !is_usual)
+                .filter(is_fit);
+        }
+        let others = self
+            .originals
+            .iter()
+            .filter(|other| other.program.serves() == Some(role));
+        usual.chain(others.cloned()).find(is_fit)
+    }
+
+    /// Goes on to the next driver, since this one has not found its hardware.
+    fn skip_driver(&mut self, role: Endpoint, driver: Rc<Executable>, what: &str) {
+        let (
+            Supervised {
+                entry,
+                health,
+                pages,
+                ..
+            },
+            name,
+        ) = (self.role(role), driver.name());
+        // After a death, any driver is better than none. At boot, only the usual ones are wanted.
+        let has_died = health.history.deaths_in_a_row > 0 || !health.tried.is_empty();
+        let is_stand_in = has_died && !health.history.has_discarded_state && !pages.is_service;
+        let usual = Vec::from_iter(self.usual_drivers(role));
+        let next = match usual.iter().position(|usual| usual.name() == name) {
+            _ if is_stand_in => self.stand_in(role, &driver),
+            Some(index) => usual.get(index + 1).cloned(),
+            None => usual.first().cloned(),
+        };
+        match &next {
+            _ if entry.is_optional != 0 => {}
+            Some(next) => log::warn!("{name} {what}; trying {}", next.name()),
+            None => log::warn!("{name} {what}; there is no other driver to try"),
+        }
+        match next {
+            None if is_stand_in => self.start_afresh(role, "no driver works"),
+            _ if is_stand_in => self.replace(role, driver.clone(), next),
+            _ => self.change_driver(role, next),
+        }
+    }
+
+    fn treat(&mut self, role: Endpoint, driver: Rc<Executable>, was_ready: bool) {
+        let (name, role_name) = (driver.name(), self.role(role).entry.name);
+        let is_service = self.role(role).pages.is_service;
+        let health = self.health(role);
+        if health
+            .history
+            .begins_row(sys::now(), health.watchdog.patience())
+        {
+            health.tried.clear();
+        }
+        let other = self.stand_in(role, &driver);
+        let history = &mut self.health(role).history;
         // A service that dies before it gets to any call is no more use than one that cannot start.
         let has_worked = was_ready && (!is_service || history.last_call.is_some());
-        let (remedy, wait) =
-            history.remedy(sys::now(), watchdog.patience(), is_default, has_worked);
+        let remedy = history.remedy(other.is_some(), has_worked);
         let died = format!("{name} died {} times in a row", history.deaths_in_a_row);
-        self.health(role).restarts += 1;
-        log::warn!("{name} {what}");
+        let wait = history.backoff();
         match remedy {
             Remedy::Restart => log::info!("restarting {name} after {} ms", wait.as_millis()),
+            Remedy::Replace => {
+                let next = other.as_ref().map_or("", |other| other.name());
+                log::warn!("{died}; replacing it with {next}");
+                return self.replace(role, driver.clone(), other);
+            }
             // A service's state is somebody's data, and no request that killed it has changed it.
             // What may be killing it is a client's end, so those go untold.
-            Remedy::WipeState if is_service => {
+            Remedy::DiscardState if is_service => {
                 log::warn!("{died}; if its state is to blame, `reset {role_name}` discards it");
                 (0..MAX_CLIENTS).for_each(|index| _ = self.role(role).release_client(index));
             }
-            Remedy::WipeState => {
+            Remedy::DiscardState if !history.has_discarded_state => {
+                return self.start_afresh(role, &died);
+            }
+            Remedy::DiscardState => {
                 log::warn!("{died}; discarding the {role_name} role's state");
                 self.discard_state(role);
-            }
-            Remedy::Replace => {
-                log::warn!("{died}; replacing it with {}", entry.default);
-                return self.change_driver(role, default);
             }
             Remedy::GiveUp => return self.change_driver(role, None),
         }
@@ -110,5 +175,24 @@ impl Init {
         if wait.is_zero() {
             self.start_server(role);
         }
+    }
+
+    fn replace(&mut self, role: Endpoint, failed: Rc<Executable>, next: Option<Rc<Executable>>) {
+        self.health(role).tried.push(failed);
+        self.health(role).history.deaths_in_a_row = 0;
+        self.change_driver(role, next);
+    }
+
+    /// Gives the role new state and its default driver.
+    fn start_afresh(&mut self, role: Endpoint, why: &str) {
+        log::warn!(
+            "{why}; discarding the {} role's state",
+            self.role(role).entry.name
+        );
+        self.discard_state(role);
+        let history = &mut self.health(role).history;
+        (history.deaths_in_a_row, history.has_discarded_state) = (0, true);
+        let default = self.usual_drivers(role).next();
+        self.change_driver(role, default);
     }
 }

@@ -111,6 +111,9 @@ impl Init {
                 is_quiet &= self.look_at(role) == Verdict::Idle;
             }
         }
+        if is_round && !is_quiet {
+            self.find_hog();
+        }
         if !is_quiet {
             // From now, and not from when it was due: a stalled host counts as one round.
             self.next_round.get_or_insert(now + ROUND);

@@ -6,12 +6,14 @@
 
 mod deaths;
 mod faults;
+mod hogs;
 pub mod recovery;
 pub mod watchdog;
 
 use alloc::format;
 use alloc::rc::Rc;
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::time::Duration;
 
 use pome_abi::image::{RoleEntry, RoleKind};
@@ -60,6 +62,10 @@ pub(crate) struct Health {
     injection: Option<Injection>,
     pub watchdog: Watchdog,
     history: History,
+    /// The drivers that have been replaced in this row of deaths.
+    tried: Vec<Rc<Executable>>,
+    /// A task, and the driver that the role gets back when that ends.
+    to_restore: Option<(Task, Rc<Executable>)>,
     trouble_since: Option<KernelTime>,
     pub restarts: u32,
     pub last_recovery: Duration,
@@ -96,6 +102,13 @@ impl Supervised {
     pub fn is_settled(&self) -> bool {
         let is_at_rest = matches!(self.health.phase, Phase::Running(_) | Phase::Empty);
         is_at_rest && self.health.injection.is_none()
+    }
+
+    /// The role is to get its present driver back when `task` ends.
+    pub fn remember_driver(&mut self, task: Task) {
+        if self.health.to_restore.is_none() {
+            self.health.to_restore = self.driver.clone().map(|driver| (task, driver));
+        }
     }
 
     /// Notes that an app has begun to serve the role.
@@ -171,7 +184,7 @@ impl Init {
         driver: Rc<Executable>,
         pages: Option<RolePages>,
     ) -> Explained<Task> {
-        let launch = Launch::server(self.role(role).entry.terminal, pages);
+        let launch = Launch::server(driver.program, self.role(role).entry.terminal, pages);
         self.health(role).watchdog = Watchdog::new(driver.program.watchdog_milliseconds);
         let task = self.launch_task(
             &driver,
@@ -219,6 +232,7 @@ impl Init {
 
     /// Destroys the role's task, and returns the phase that it was in.
     fn stop_server(&mut self, role: Endpoint, blames_call: bool) -> Phase {
+        let is_service = self.role(role).pages.is_service;
         let (task, health) = (self.role(role).task(), self.health(role));
         health.trouble_since.get_or_insert_with(sys::now);
         health.injection = None;
@@ -226,7 +240,9 @@ impl Init {
         if let Some(task) = task {
             let caller = task.inspect().map(|(report, _)| Task(report.caller));
             let call = caller.and_then(|caller| Ok((caller.0, caller.inspect()?.0.calls)));
-            let fate = blames_call.then(|| health.history.fate_of(call.ok()));
+            // A built-in role's state may be what is deadly, and the caller is not to die of that.
+            let is_hope = !is_service && !health.history.has_discarded_state;
+            let fate = blames_call.then(|| health.history.fate_of(call.ok(), is_hope));
             self.destroy(task, fate.unwrap_or(InterruptedCall::Retry));
         }
         phase
@@ -236,6 +252,13 @@ impl Init {
     fn discard_state(&mut self, role: Endpoint) {
         _ = self.role(role).pages.renew_state();
         self.disconnect(|client| client.role.get() == role);
+        // What a built-in role's callers are waiting for, such as an alarm, they must ask for again.
+        for process in &self.processes.living {
+            let call = process.executable.program.call_to(role);
+            if let (Some(call), false) = (call, self.role(role).pages.is_service) {
+                process.task.notify(Notifications::wake(call.slot()));
+            }
+        }
     }
 
     /// Starts to replace the role's driver. If that fails, the letter of `by` will say why.
@@ -248,18 +271,47 @@ impl Init {
         log::info!("swapping {name} to {}", next.name());
         task_page(by.0).write_letter("");
         self.health(role).swap = Some((by, self.role(role).driver.clone()));
-        self.health(role).history = History::default();
-        self.stop_server(role, false);
-        self.change_driver(role, Some(next));
+        self.install_driver(role, Some(next));
         Ok(())
+    }
+
+    /// Ends the role's server, and starts `next` with a clean record.
+    fn install_driver(&mut self, role: Endpoint, next: Option<Rc<Executable>>) {
+        self.health(role).history = History::default();
+        self.health(role).tried.clear();
+        match self.health(role).phase {
+            Phase::Parking(_) => self.role_mut(role).driver = next,
+            _ => {
+                self.stop_server(role, false);
+                self.change_driver(role, next);
+            }
+        }
+    }
+
+    /// Undoes the swaps of a task that asked for that, and has ended.
+    pub(crate) fn restore_drivers(&mut self, ended: Task) {
+        for role in self.endpoints() {
+            let Supervised { health, driver, .. } = self.role_mut(role);
+            if let Some((_, original)) = health.to_restore.take_if(|(task, _)| *task == ended) {
+                health.swap = None;
+                if !driver
+                    .as_ref()
+                    .is_some_and(|driver| Rc::ptr_eq(driver, &original))
+                {
+                    self.install_driver(role, Some(original));
+                }
+            }
+        }
     }
 
     pub(crate) fn reset_role(&mut self, role: Endpoint) {
         let entry = self.role(role).entry;
         log::info!("resetting {}", entry.name);
-        (self.health(role).swap, self.health(role).history) = (None, History::default());
-        self.stop_server(role, false);
+        self.health(role).swap = None;
+        if !matches!(self.health(role).phase, Phase::Parking(_)) {
+            self.stop_server(role, false);
+        }
         self.discard_state(role);
-        self.change_driver(role, find(&self.programs, entry.default.as_str()));
+        self.install_driver(role, find(&self.programs, entry.default.as_str()));
     }
 }

@@ -1,4 +1,7 @@
-//! What to do about a server that has died by itself. Each death in a row calls for more.
+//! What to do about a server that has died by itself.
+//!
+//! Each death in a row calls for more: a restart, then the role's other drivers, then new state, and
+//! at last giving up. The state goes late, since it is all that the role remembers.
 
 use core::time::Duration;
 
@@ -18,55 +21,62 @@ pub type Call = (TaskId, u64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Remedy {
+    /// After [`History::backoff`].
     Restart,
-    /// Use the role's default driver.
+    /// Try another driver on the same state.
     Replace,
-    /// The default driver dies too, so suspect the saved state.
-    WipeState,
+    /// Every driver dies, so suspect the state.
+    DiscardState,
     /// It cannot even start. Leave the role empty.
     GiveUp,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct History {
+    /// Of the present driver.
     pub deaths_in_a_row: u32,
     last_death: KernelTime,
     /// The call that it died in.
     pub last_call: Option<Call>,
+    pub has_discarded_state: bool,
 }
 
 impl History {
-    /// A call that has killed the driver twice is not tried a third time.
-    pub fn fate_of(&mut self, call: Option<Call>) -> InterruptedCall {
+    /// A call that has killed its server twice fails, unless there `is_hope` in another remedy.
+    pub fn fate_of(&mut self, call: Option<Call>, is_hope: bool) -> InterruptedCall {
         let before = core::mem::replace(&mut self.last_call, call);
-        if call.is_some() && call == before {
+        if call.is_some() && call == before && !is_hope {
             InterruptedCall::Fail
         } else {
             InterruptedCall::Retry
         }
     }
 
-    /// Records a death, and returns the remedy and how long to wait first. `patience` is how long
-    /// the watchdog may have taken to find it.
-    pub fn remedy(
-        &mut self,
-        now: KernelTime,
-        patience: Duration,
-        is_default: bool,
-        was_ready: bool,
-    ) -> (Remedy, Duration) {
-        if now > core::mem::replace(&mut self.last_death, now) + patience + FORGIVEN_AFTER {
-            self.deaths_in_a_row = 0;
+    /// Notes the time of a death, and tells whether it is the first of a new row. `patience` is how
+    /// long the watchdog may have taken to find it.
+    pub fn begins_row(&mut self, now: KernelTime, patience: Duration) -> bool {
+        let is_first =
+            now > core::mem::replace(&mut self.last_death, now) + patience + FORGIVEN_AFTER;
+        if is_first {
+            (self.deaths_in_a_row, self.has_discarded_state) = (0, false);
         }
+        is_first
+    }
+
+    /// Counts a death. There `is_other` if some driver has not been tried on this state.
+    pub fn remedy(&mut self, is_other: bool, has_worked: bool) -> Remedy {
         self.deaths_in_a_row += 1;
-        let remedy = match self.deaths_in_a_row {
-            GIVE_UP_AT.. if !was_ready => Remedy::GiveUp,
+        match self.deaths_in_a_row {
+            GIVE_UP_AT.. if !has_worked => Remedy::GiveUp,
             deaths if !deaths.is_multiple_of(ESCALATE_EVERY) => Remedy::Restart,
-            _ if is_default => Remedy::WipeState,
-            _ => Remedy::Replace,
-        };
+            _ if is_other && !self.has_discarded_state => Remedy::Replace,
+            _ => Remedy::DiscardState,
+        }
+    }
+
+    pub fn backoff(&self) -> Duration {
         let doublings = self.deaths_in_a_row.checked_sub(BACK_OFF_FROM);
         let backoff = |doublings: u32| LONGEST_BACKOFF.min(FIRST_BACKOFF * (1 << doublings.min(8)));
-        (remedy, doublings.map_or(Duration::ZERO, backoff))
+        doublings.map_or(Duration::ZERO, backoff)
     }
 }

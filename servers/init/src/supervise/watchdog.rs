@@ -15,6 +15,7 @@ const LEAST_TO_START: Duration = Duration::from_secs(1);
 const MOST_TO_START: Duration = Duration::from_secs(10);
 /// A device may be slow, as a disk is when its host flushes. That is not its driver's fault.
 const PATIENCE_WITH_DEVICES: Duration = Duration::from_secs(30);
+const PATIENCE_WITH_HOGS: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -32,6 +33,20 @@ pub struct Watchdog {
     receives: u64,
     ticks_then: u64,
     rounds_asleep: u32,
+    /// Its calls, receives and ticks at the last round.
+    progress: [u64; 3],
+    /// What it has used since the last round at which no server was starved.
+    hogged: Duration,
+}
+
+/// What a server has had of the CPU in one round.
+#[derive(Clone, Copy, Debug)]
+pub struct Share {
+    pub ticks: u32,
+    /// It has called Receive, so it is not in one long request.
+    has_received: bool,
+    /// It could run, and has not.
+    pub is_starved: bool,
 }
 
 impl Watchdog {
@@ -82,6 +97,26 @@ impl Watchdog {
         } else {
             Verdict::Busy
         }
+    }
+
+    /// Called each round.
+    pub fn share(&mut self, report: &TaskReport) -> Share {
+        let now = [report.calls, report.receives, report.ticks];
+        let before @ [_, receives, ticks] = core::mem::replace(&mut self.progress, now);
+        Share {
+            ticks: (report.ticks - ticks) as u32,
+            has_received: report.receives != receives,
+            is_starved: report.state() == TaskState::Ready && now == before,
+        }
+    }
+
+    /// Whether it has used too much of the CPU since another server last ran when it could.
+    pub fn is_hog(&mut self, share: Share, is_another_starved: bool) -> bool {
+        match is_another_starved {
+            true => self.hogged += TaskReport::TICK * share.ticks * share.has_received.into(),
+            false => self.hogged = Duration::ZERO,
+        }
+        !self.is_off() && self.hogged >= self.limit.max(PATIENCE_WITH_HOGS)
     }
 
     /// Called each round for a server that is not ready yet.

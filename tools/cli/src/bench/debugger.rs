@@ -128,7 +128,13 @@ impl Debugger {
         Ok(Location { rip, rsp, task })
     }
 
-    /// Steps, with interrupts held off, until `is_done` says so of the legs so far and the place
+    /// Runs one instruction, with interrupts held off.
+    pub fn step(&mut self) -> Result<Location> {
+        self.ask("s")?;
+        self.location()
+    }
+
+    /// Steps until `is_done` says so of the legs so far and the place
     /// of the next instruction.
     pub fn trace(&mut self, mut is_done: impl FnMut(&[Leg], Location) -> bool) -> Result<Vec<Leg>> {
         let mut legs = Vec::<Leg>::new();
@@ -137,8 +143,7 @@ impl Debugger {
             if is_done(&legs, here) {
                 return Ok(legs);
             }
-            self.ask("s")?;
-            let next = self.location()?;
+            let next = self.step()?;
             // QEMU can report a step that ran nothing, when an interrupt was pending.
             let ran = u32::from(next != here);
             match legs.last_mut() {

@@ -74,7 +74,7 @@ fn press<T>(
     measure: impl Fn(&mut Machine, &mut Debugger) -> Result<Option<T>>,
 ) -> Result<T> {
     for _ in 0..100 {
-        // The dearest case: the tick has stopped, and the clock has bookkeeping due.
+        // The dearest case: the tick has stopped.
         std::thread::sleep(Duration::from_millis(300));
         debugger.pause()?;
         let stub = interrupt_stub(machine, debugger, KEYBOARD_VECTOR)?;

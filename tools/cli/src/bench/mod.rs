@@ -4,7 +4,7 @@
 //! [`timings`] are by the host's clock, and only `cargo xtask bench` takes them.
 
 pub mod counts;
-mod debugger;
+pub mod debugger;
 pub mod edits;
 mod figure;
 pub mod files;

@@ -1,5 +1,7 @@
 //! The clock role: a counter, turned into a clock that goes on from driver to driver.
 
+mod reference;
+
 use core::cell::Cell;
 use core::time::Duration;
 
@@ -10,7 +12,8 @@ use pome_protocols::{Error, Service};
 use pome_rt::sys;
 use zerocopy::FromBytes;
 
-use crate::saved::{self, Committed, RoleState, publish};
+use crate::saved::{self, RoleState, publish};
+use reference::{Reading, Reference, SLACK};
 
 pub trait Clock {
     /// A counter that runs by itself, from any start. Never count interrupts: they get lost.
@@ -23,19 +26,10 @@ pub trait Clock {
     fn date(&mut self) -> DateTime;
 }
 
-/// This clock and the kernel's at one moment. The kernel's bridges the gap between two drivers.
-#[derive(Clone, Copy, FromBytes)]
-#[repr(C)]
-struct Anchor {
-    clock: Instant,
-    kernel: Instant,
-}
-
-/// The two clocks drift apart slowly, so the anchor is renewed when it is this old.
-const ANCHOR_LIFE: Duration = Duration::from_millis(250);
-
-/// No drift puts the two clocks this far apart.
-const ABSURD: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+/// If the hardware has not interrupted this long after an alarm was due, the kernel's alarm rings it.
+const PATIENCE: Duration = Duration::from_millis(100);
+/// A stalled host can make one interrupt late, but not so many in a row.
+const MISSES_TO_REPORT: u32 = 3;
 
 #[derive(FromBytes)]
 #[repr(C)]
@@ -48,26 +42,26 @@ struct Alarm {
 #[derive(FromBytes)]
 #[repr(C)]
 struct State {
-    anchor: Committed<Anchor>,
-    /// The latest time that anyone was told.
-    latest: Cell<Instant>,
+    /// The latest time that anyone was told, in nanoseconds.
+    latest: Cell<u64>,
     /// By the task's place.
     alarms: [Alarm; TaskId::PLACES],
 }
 
 impl RoleState for State {
     const ROLE: Role = Role::Clock;
-    const VERSION: u64 = 1;
+    const VERSION: u64 = 2;
 }
 
 struct Server<Hardware> {
     hardware: Hardware,
     state: &'static State,
-    /// The clock, and the counter in nanoseconds, when this driver took over.
-    start: (Instant, u64),
-    anchor_expires: Instant,
+    /// What to add to the counter, in nanoseconds, to get the time.
+    offset: u64,
+    reference: Reference,
     /// No alarm is before this.
     earliest: Option<Instant>,
+    missed_interrupts: u32,
 }
 
 #[inline(always)]
@@ -75,46 +69,39 @@ fn nanoseconds(counter: Duration) -> u64 {
     counter.as_nanos() as u64
 }
 
-#[inline(always)]
-fn kernel_now() -> Instant {
-    Instant::BOOT + sys::now()
-}
-
 #[doc(hidden)]
 pub fn take_over<Hardware: Clock>(mut hardware: Hardware) -> impl Service {
     let (_, state) = saved::open::<State>();
-    // The first reading may be slow, and the next two must be close together.
+    // The first reading may be slow, and the next must be close to the kernel's.
     hardware.counter();
-    let (anchor, kernel, counter) = (state.anchor.get(), kernel_now(), hardware.counter());
-    let now = state
-        .latest
-        .get()
-        .max(anchor.clock + (kernel - anchor.kernel));
-    assert!(now < kernel + ABSURD, "the saved time is corrupt");
+    let reading = Reading::sharp(|| nanoseconds(hardware.counter()));
+    let reference = Reference::resume(reading);
     Server {
         hardware,
         state,
-        start: (now, nanoseconds(counter)),
-        anchor_expires: Instant::BOOT,
+        offset: reference
+            .time_at(reading.kernel)
+            .wrapping_sub(reading.clock),
+        reference,
         earliest: None,
+        missed_interrupts: 0,
     }
 }
 
 impl<Hardware: Clock> Server<Hardware> {
+    /// Ends this driver, if what it reads is not the time.
     #[inline]
     fn read(&mut self) -> Instant {
-        let elapsed = nanoseconds(self.hardware.counter()).saturating_sub(self.start.1);
-        let now = self.start.0.plus_nanoseconds(elapsed);
-        let now = self.state.latest.get().max(now);
+        let read = || nanoseconds(self.hardware.counter()).wrapping_add(self.offset);
+        let (now, latest) = (self.reference.checked(read), self.state.latest.get());
+        // The last driver may have been a little ahead, and the clock must not step back.
+        let now = if latest.wrapping_sub(now) < 2 * SLACK {
+            latest
+        } else {
+            now
+        };
         publish(&self.state.latest, now);
-        if now > self.anchor_expires {
-            self.anchor_expires = now.plus_nanoseconds(nanoseconds(ANCHOR_LIFE));
-            self.state.anchor.commit(Anchor {
-                clock: now,
-                kernel: kernel_now(),
-            });
-        }
-        now
+        Instant::BOOT.plus_nanoseconds(now)
     }
 
     fn ring_alarms(&mut self, now: Instant) {
@@ -150,7 +137,8 @@ impl<Hardware: Clock> Server<Hardware> {
                 .interrupt_after(self.earliest.map(|earliest| earliest - now));
             now = self.read();
             if self.earliest.is_none_or(|earliest| now < earliest) {
-                return;
+                let latest = |earliest| sys::now().checked_add(earliest - now + PATIENCE);
+                return sys::set_alarm(self.earliest.and_then(latest));
             }
             self.ring_alarms(now);
         }
@@ -190,6 +178,13 @@ impl<Hardware: Clock> Service for Server<Hardware> {
 
     fn notified(&mut self, news: Notifications) {
         let now = self.read();
+        self.missed_interrupts = match news {
+            Notifications::ALARM => self.missed_interrupts + 1,
+            _ => 0,
+        };
+        if self.missed_interrupts == MISSES_TO_REPORT {
+            log::warn!("the clock does not interrupt when asked, so sleepers wake late");
+        }
         if news == Notifications::ALL || self.earliest.is_some_and(|earliest| earliest <= now) {
             self.ring_alarms(now);
         }

@@ -1,0 +1,38 @@
+//! Requests that a working driver never refuses.
+//!
+//! A damaged one may. An app could do nothing about that but end, so the stub asks again until the
+//! driver has been mended.
+
+use core::time::Duration;
+
+use pome_abi::Role;
+use pome_protocols::Error;
+use pome_rt::sys;
+
+const PAUSE: Duration = Duration::from_millis(20);
+
+/// Fails only if the kernel refuses the call.
+#[inline(always)]
+pub fn insist<T>(role: Role, request: impl Fn() -> Result<T, Error>) -> Result<T, Error> {
+    match request() {
+        Err(error) if error.is_refusal() => ask_again(role, error, request),
+        answer => answer,
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn ask_again<T>(
+    role: Role,
+    error: Error,
+    request: impl Fn() -> Result<T, Error>,
+) -> Result<T, Error> {
+    log::warn!("the {role} driver refuses a valid request ({error}); try `reset {role}`");
+    loop {
+        sys::pause(PAUSE);
+        match request() {
+            Err(error) if error.is_refusal() => {}
+            answer => return answer,
+        }
+    }
+}

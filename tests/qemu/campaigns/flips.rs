@@ -1,0 +1,364 @@
+//! Flips one bit in a driver under a game of Tetris, and sees what it takes to get the machine right.
+
+use std::collections::{BTreeMap, HashSet};
+use std::iter::repeat_with;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail, ensure};
+use gamekit::Color;
+use pome_abi::Role;
+use pome_cli::bench::debugger::Debugger;
+use pome_tests::{Fields, Key, Machine, Picture, shipped_machine};
+use rand::SeedableRng;
+use rand_pcg::Pcg32;
+
+use super::target::{Area, Target};
+use super::{cores, side_by_side};
+use crate::drills::{self, six_bits};
+
+/// Each role gets a fifth of the flips.
+const DRIVERS: [(Role, &str); 10] = [
+    (Role::Serial, "serial"),
+    (Role::Clock, "timer"),
+    (Role::Display, "vga"),
+    (Role::Keyboard, "kbd"),
+    (Role::Sound, "pcspk"),
+    (Role::Serial, "serial"),
+    (Role::Clock, "rtc-timer"),
+    (Role::Display, "vbe"),
+    (Role::Keyboard, "kbd-poll"),
+    (Role::Sound, "sb16"),
+];
+const AREAS: [Area; 3] = [Area::Code, Area::Stack, Area::State];
+/// A driver that shows no sign of life for so long is reset. If it was only slow, no harm is done.
+const SUSPICION: Duration = Duration::from_secs(2);
+const PATIENCE: Duration = Duration::from_secs(20);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    NoEffect,
+    HealedItself,
+    CuredByReset,
+    /// It crashed, and was wrong even after that. A reset cured it.
+    CrashNotHealed,
+    /// The game died, or a reset did not help.
+    Failed,
+}
+
+type Check = fn(&mut Trial) -> Result<()>;
+
+struct Trial {
+    pome: Machine,
+    debugger: Debugger,
+    powered_on: Instant,
+    /// The game before the flip.
+    picture: Option<Picture>,
+    /// Tells each echo from the last.
+    echoes: u32,
+    has_game: bool,
+}
+
+impl Trial {
+    fn boot() -> Result<Self> {
+        let machine = shipped_machine().memory_mib(32).sb16().record_sound();
+        let powered_on = Instant::now();
+        let (mut pome, mut debugger) = Debugger::power_on(machine)?;
+        debugger.resume()?;
+        pome.wait_for_prompt()?;
+        Ok(Self {
+            pome,
+            debugger,
+            powered_on,
+            picture: None,
+            echoes: 0,
+            has_game: false,
+        })
+    }
+
+    fn start_game(&mut self) -> Result<()> {
+        self.pome.run("tetris --play --level 5 --seed 1 &")?;
+        self.has_game = true;
+        let is_game = |picture: &Picture| is_in_palette(picture) && picture.colors().len() > 20;
+        self.picture = Some(self.pome.wait_for_picture("the game", is_game)?);
+        Ok(())
+    }
+
+    fn serial_echoes(&mut self) -> Result<()> {
+        self.echoes += 1;
+        // Ctrl+U discards any noise on the line.
+        self.pome
+            .send(format!("\x15echo ech\"\"o{}\r", self.echoes))?;
+        self.pome
+            .wait_for(&format!("\necho{}\npome> ", self.echoes))?;
+        Ok(())
+    }
+
+    fn clock_is_right(&mut self) -> Result<()> {
+        let uptime = |pome: &mut Machine| {
+            let answer = pome.run("uptime")?;
+            ensure!(answer.starts_with("uptime_ms="), "{answer}");
+            Ok(Fields::of(answer).number("uptime_ms"))
+        };
+        let before = uptime(&mut self.pome)?;
+        ensure!(self.pome.run("sleep 20")?.is_empty());
+        let (after, most) = (
+            uptime(&mut self.pome)?,
+            self.powered_on.elapsed().as_millis() as u64,
+        );
+        ensure!(
+            (before + 20..most + 100).contains(&after),
+            "from {before} to {after} ms"
+        );
+        Ok(())
+    }
+
+    fn picture_moves(&mut self) -> Result<()> {
+        let reference = self.picture.as_ref().expect("the game has started");
+        let mut first = None;
+        self.pome.wait_for_picture("the game to move", |picture| {
+            let pairs = picture.pixels().iter().zip(reference.pixels());
+            let same = pairs
+                .filter(|(now, then)| six_bits(**now) == six_bits(**then))
+                .count();
+            same > reference.pixels().len() * 3 / 4
+                && is_in_palette(picture)
+                && first.get_or_insert_with(|| picture.clone()) != picture
+        })?;
+        Ok(())
+    }
+
+    fn music_plays(&mut self) -> Result<()> {
+        self.pome.forget_sound();
+        self.pome.wait_until("two notes of the scale", |pome| {
+            let sound = pome.sound()?;
+            let semitones = sound
+                .tones()
+                .iter()
+                .map(|tone| 12.0 * (tone.hertz() / 440.0).log2());
+            let in_tune = semitones.filter(|note| (note - note.round()).abs() < 0.3);
+            let notes: HashSet<_> = in_tune.map(|note| note.round() as i32).collect();
+            Ok((notes.len() >= 2).then_some(()))
+        })?;
+        Ok(())
+    }
+
+    fn keys_end_the_game(&mut self) -> Result<()> {
+        // An earlier try may have left it in the menu.
+        self.pome.type_keys(&[Key::Q, Key::Escape, Key::Q])?;
+        drills::wait_for_end(&mut self.pome, "tetris")?;
+        self.has_game = false;
+        Ok(())
+    }
+
+    fn game_has_quit(&mut self) -> Result<()> {
+        let last = self
+            .pome
+            .log()
+            .iter()
+            .rfind(|line| line.text.starts_with("tetris: "));
+        ensure!(
+            last.is_some_and(|line| line.text.contains("end result=quit")),
+            "it has died"
+        );
+        Ok(())
+    }
+
+    fn log_arrives(&mut self) -> Result<()> {
+        let known = self.pome.log().len();
+        self.pome.run("kill sound")?;
+        self.pome.wait_until("the log", |pome| {
+            let mut lines = pome.log()[known..].iter();
+            Ok(lines
+                .any(|line| line.text.ends_with("was killed; restarting it"))
+                .then_some(()))
+        })?;
+        Ok(())
+    }
+
+    fn console_echoes(&mut self) -> Result<()> {
+        self.echoes += 1;
+        self.pome.type_text(&format!("\n{}\n", self.echoes))?;
+        drills::wait_for_console(
+            &mut self.pome,
+            &format!("command '{}'\npome> ", self.echoes),
+        )?;
+        Ok(())
+    }
+
+    fn reset(&mut self, role: Role) -> Result<()> {
+        if role == Role::Serial {
+            // The other shell has the keys only once the game has gone.
+            if self.has_game {
+                self.picture_moves()?;
+                self.pome.chord(Key::LControl, Key::C)?;
+                self.has_game = false;
+            }
+            self.pome
+                .type_text(&format!("\nreset serial\n{}\n", self.echoes))?;
+            self.pome
+                .wait_for_screen_text(&format!("command '{}'", self.echoes))?;
+            return self.serial_echoes();
+        }
+        // The shell may be waiting for a `sleep`.
+        self.pome.send("\x03")?;
+        self.serial_echoes()?;
+        ensure!(self.pome.run(&format!("reset {role}"))?.is_empty());
+        Ok(())
+    }
+
+    fn passes(&mut self, check: Check, timeout: Duration) -> Result<()> {
+        self.pome.set_timeout(timeout);
+        let outcome = check(self);
+        self.pome.set_timeout(PATIENCE);
+        self.pome.dismiss_failure();
+        outcome
+    }
+
+    /// Goes through all that the machine does, and resets `role` if any of it is wrong.
+    fn examine(&mut self, role: Role, log_start: usize) -> Result<Outcome> {
+        let has_crashed = |pome: &mut Machine| {
+            let mut lines = pome.log()[log_start..].iter();
+            lines.any(|line| line.task == "init" && line.level == "WARN")
+        };
+        let checks: [(Check, bool, &[Role]); 8] = [
+            (Self::serial_echoes, false, &Role::DRIVEN),
+            (Self::clock_is_right, false, &[Role::Clock]),
+            (Self::picture_moves, true, &Role::DRIVEN),
+            (Self::music_plays, true, &[Role::Sound]),
+            (Self::keys_end_the_game, true, &Role::DRIVEN),
+            (
+                Self::game_has_quit,
+                false,
+                &[Role::Clock, Role::Display, Role::Keyboard, Role::Sound],
+            ),
+            (Self::log_arrives, false, &[Role::Serial]),
+            (
+                Self::console_echoes,
+                false,
+                &[Role::Display, Role::Keyboard],
+            ),
+        ];
+        let mut after_reset = None;
+        for (check, needs_game, roles) in checks {
+            let is_moot = |trial: &Self| !roles.contains(&role) || needs_game && !trial.has_game;
+            if is_moot(self) || self.passes(check, SUSPICION).is_ok() {
+                continue;
+            }
+            let had_crashed = has_crashed(&mut self.pome);
+            if (had_crashed || after_reset.is_some()) && self.passes(check, PATIENCE / 2).is_ok() {
+                continue;
+            }
+            if after_reset.is_none() {
+                self.reset(role)?;
+            }
+            after_reset.get_or_insert(match had_crashed {
+                true => Outcome::CrashNotHealed,
+                false => Outcome::CuredByReset,
+            });
+            if !is_moot(self) {
+                check(self)?;
+            }
+        }
+        Ok(after_reset.unwrap_or(match has_crashed(&mut self.pome) {
+            true => Outcome::HealedItself,
+            false => Outcome::NoEffect,
+        }))
+    }
+
+    fn run(&mut self, target: &mut Target, area: Area, seed: u64) -> Result<Outcome> {
+        self.pome.set_timeout(PATIENCE);
+        drills::swap(&mut self.pome, target.role.name(), target.driver)?;
+        self.start_game()?;
+        let (log_start, mut random) = (self.pome.log().len(), Pcg32::seed_from_u64(seed));
+        let place = target.flip(area, &mut self.pome, &mut self.debugger, &mut random)?;
+        let outcome = self.examine(target.role, log_start);
+        // The damage may be waiting in the state.
+        match outcome.and_then(|outcome| self.reset(target.role).map(|()| outcome)) {
+            Ok(Outcome::CrashNotHealed) => {
+                eprintln!("flip {seed}, {place}: wrong even after a crash");
+                Ok(Outcome::CrashNotHealed)
+            }
+            Ok(outcome) => Ok(outcome),
+            Err(error) => bail!("{place}: {error:#}"),
+        }
+    }
+}
+
+fn is_in_palette(picture: &Picture) -> bool {
+    let palette: HashSet<_> = Color::all().map(|color| six_bits(color.rgb())).collect();
+    picture
+        .colors()
+        .into_iter()
+        .all(|color| palette.contains(&six_bits(color)))
+}
+
+/// One flip for each seed, which also chooses the driver and the area.
+fn flip(seeds: impl Iterator<Item = u64>) -> Result<Vec<(Area, Outcome)>> {
+    let targets = DRIVERS.map(|(role, driver)| Target::new(role, driver));
+    let mut targets = targets.into_iter().collect::<Result<Vec<_>>>()?;
+    let (mut machine, mut outcomes) = (None, Vec::new());
+    for seed in seeds {
+        let mut trial = machine.take().map_or_else(Trial::boot, Ok)?;
+        let target = &mut targets[seed as usize % DRIVERS.len()];
+        let area = AREAS[seed as usize % AREAS.len()];
+        let outcome = trial.run(target, area, seed);
+        let outcome = outcome.inspect_err(|error| eprintln!("flip {seed}, {error:#}"));
+        outcomes.push((area, *outcome.as_ref().unwrap_or(&Outcome::Failed)));
+        // A new boot now and then keeps the recording of the sound short.
+        machine = (outcome.is_ok() && outcomes.len() % 20 != 0).then_some(trial);
+    }
+    Ok(outcomes)
+}
+
+#[test]
+fn a_flip_in_each_role_is_survived() -> Result<()> {
+    let outcomes = flip(0..5)?;
+    assert!(
+        outcomes
+            .iter()
+            .all(|&(_, outcome)| outcome != Outcome::Failed),
+        "{outcomes:?}"
+    );
+    Ok(())
+}
+
+#[test]
+fn a_restart_runs_undamaged_code() -> Result<()> {
+    let mut trial = Trial::boot()?;
+    trial.start_game()?;
+    let target = Target::new(Role::Display, "vga")?;
+    target.wreck(&mut trial.pome, &mut trial.debugger)?;
+    trial.pome.wait_for_log("vga ran an invalid instruction")?;
+    trial.picture_moves()?;
+    let status = drills::status(&mut trial.pome, "display")?;
+    assert_eq!((&status["driver"], status.number("restarts")), ("vga", 1));
+    Ok(())
+}
+
+#[test]
+#[ignore = "takes a quarter of an hour"]
+fn long_flips() -> Result<()> {
+    let flips = std::env::var("POME_FLIPS").map_or(Ok(1000), |count| count.parse())?;
+    // A machine spends half of a trial waiting.
+    let next_seed = AtomicU64::new(0);
+    let seeds = || repeat_with(|| next_seed.fetch_add(1, Relaxed)).take_while(|&seed| seed < flips);
+    let shares = side_by_side(2 * cores(), |_| flip(seeds()))?;
+    let mut counts = BTreeMap::<Area, BTreeMap<Outcome, u32>>::new();
+    for &(area, outcome) in shares.iter().flatten() {
+        *counts.entry(area).or_default().entry(outcome).or_default() += 1;
+    }
+    for (area, counts) in &counts {
+        println!(
+            "campaign: {} flips in {area:?}: {counts:?}",
+            counts.values().sum::<u32>()
+        );
+    }
+    assert!(
+        shares
+            .iter()
+            .flatten()
+            .all(|&(_, outcome)| outcome <= Outcome::CuredByReset)
+    );
+    Ok(())
+}

@@ -1,0 +1,135 @@
+//! Random damage, faults and calls. Each has a short form, and a long one for `cargo xtask campaign`,
+//! which gathers the lines that start with `campaign:`.
+
+mod flips;
+mod target;
+
+use std::num::NonZero;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use pome_cli::disk;
+use pome_tests::{Fields, Key, Machine, shipped_machine};
+
+use crate::drills::{self, ROLES};
+
+fn cores() -> u64 {
+    thread::available_parallelism().map_or(1, NonZero::get) as u64
+}
+
+/// Runs `work` for each of `0..count`, all at once.
+fn side_by_side<T: Send>(count: u64, work: impl Fn(u64) -> Result<T> + Sync) -> Result<Vec<T>> {
+    let work = &work;
+    thread::scope(|scope| {
+        let threads = Vec::from_iter((0..count).map(|index| scope.spawn(move || work(index))));
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap())
+            .collect()
+    })
+}
+
+/// Once every driver is ready, and so has all of its pages.
+fn free_pages(pome: &mut Machine) -> Result<u64> {
+    pome.run("sleep 50")?;
+    Ok(Fields::of(pome.run("free")?).number("free_pages"))
+}
+
+/// Strikes every role under a game, in rounds of `faults`. Returns how many were recovered.
+fn chaos(rounds: u64, faults: u64) -> Result<u64> {
+    let (path, _folder) = crate::files::new_disk(64)?;
+    let machine = shipped_machine().memory_mib(32).sb16().disk(path);
+    // The push role is filled only where there is a COM2.
+    let mut pome = machine.arguments(["-serial", "null"]).boot()?;
+    pome.set_timeout(Duration::from_secs(60 + faults));
+    let roles = ROLES.join(" ") + " files disk push";
+    // A first command grows the shell's heap.
+    pome.run("ls /")?;
+    let (mut recovered, mut first_free) = (0, None);
+    for _ in 0..rounds {
+        pome.run("snake --play --auto --seed 1 --size 64x36 &")?;
+        pome.wait_for_log("snake: start")?;
+        // A death of the serial server can double a byte, so the echo is not waited for.
+        pome.send(format!("chaos {faults} {roles}\r"))?;
+        pome.wait_for("chaos faults=")?;
+        recovered += Fields::of(pome.read_line()?).number("recovered");
+        pome.wait_for_prompt()?;
+        pome.type_keys(&[Key::Escape, Key::Q])?;
+        ensure!(pome.wait_for_log("snake: end")?.fields()["result"] == *"quit");
+        drills::wait_for_end(&mut pome, "snake")?;
+        // A new file server has an empty cache.
+        pome.run("reset files")?;
+        let free = free_pages(&mut pome)?;
+        let first = *first_free.get_or_insert(free);
+        ensure!(free == first, "free pages went from {first} to {free}");
+    }
+    Ok(recovered)
+}
+
+#[test]
+fn a_little_chaos_over_every_role_leaks_nothing() -> Result<()> {
+    assert_eq!(chaos(2, 25)?, 50);
+    Ok(())
+}
+
+#[test]
+#[ignore = "takes a quarter of an hour"]
+fn long_chaos() -> Result<()> {
+    // A machine is idle for most of a fault.
+    let (machines, rounds, faults) = (5, 6, 1000);
+    let recovered: u64 = side_by_side(machines, |_| chaos(rounds, faults))?
+        .iter()
+        .sum();
+    let faults = machines * rounds * faults;
+    println!("campaign: {faults} faults over 8 roles: {recovered} recovered, and no page leaked");
+    assert_eq!(recovered, faults);
+    Ok(())
+}
+
+/// Makes `calls` random calls for each seed, in one boot.
+fn fuzz(seeds: impl Iterator<Item = u64>, calls: u64) -> Result<()> {
+    let (path, _folder) = crate::files::new_disk(64)?;
+    let mut pome = shipped_machine().disk(&path).boot()?;
+    pome.set_timeout(Duration::from_secs(60 + calls / 2000));
+    let mut first_free = None;
+    for seed in seeds {
+        let report = pome.run(&format!("fuzz {seed} {calls} --files"))?;
+        ensure!(
+            report.ends_with(&format!("\nfuzz calls={calls}")),
+            "{report}"
+        );
+        ensure!(!Fields::of(&report)["rename"].starts_with("0/"), "{report}");
+        ensure!(pome.run("rm -r /fuzz.tmp")?.is_empty() && pome.run("reset files")?.is_empty());
+        let free = free_pages(&mut pome)?;
+        let first = *first_free.get_or_insert(free);
+        ensure!(free == first, "free pages went from {first} to {free}");
+    }
+    let drivers = pome.run("drivers")?;
+    ensure!(
+        drivers.lines().all(|line| line.contains(" restarts=0 ")),
+        "{drivers}"
+    );
+    crate::files::power_off(pome)?;
+    ensure!(disk::check(&path)?.is_empty());
+    Ok(())
+}
+
+#[test]
+fn a_little_fuzz_of_the_files_leaves_them_whole() -> Result<()> {
+    fuzz(1..=2, 30_000)
+}
+
+#[test]
+#[ignore = "takes a quarter of an hour"]
+fn long_fuzz() -> Result<()> {
+    let (seeds, calls) = (100, 1_000_000);
+    side_by_side(cores(), |first| {
+        fuzz((first..seeds).step_by(cores() as usize), calls)
+    })?;
+    println!(
+        "campaign: {} calls: no panic, hang, restart, wrong answer or leak",
+        seeds * calls
+    );
+    Ok(())
+}
