@@ -3,6 +3,7 @@
 
 mod bench;
 mod build;
+mod campaign;
 mod cargo;
 mod compare;
 mod conform;
@@ -51,6 +52,7 @@ pub enum InCheckout {
     Test(test::Arguments),
     Lint(lint::Arguments),
     Bench(bench::Arguments),
+    Campaign(campaign::Arguments),
     Dist(dist::Arguments),
     Pictures(pictures::Arguments),
     Cargo(cargo::Arguments),
@@ -88,6 +90,7 @@ impl InCheckout {
             Self::Test(arguments) => test::execute(arguments),
             Self::Lint(arguments) => lint::execute(arguments, &checkout()?),
             Self::Bench(arguments) => bench::execute(arguments, &checkout()?),
+            Self::Campaign(arguments) => campaign::execute(arguments, &checkout()?),
             Self::Dist(arguments) => dist::execute(arguments, &checkout()?),
             Self::Pictures(arguments) => pictures::execute(arguments, &checkout()?),
             Self::Cargo(arguments) => cargo::execute(arguments, &checkout()?),
