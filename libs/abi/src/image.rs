@@ -336,6 +336,11 @@ impl Segment {
         Access::from_number(self.access.into()).unwrap_or(Access::Read)
     }
 
+    /// Not variables, and not data files.
+    pub fn is_code_or_constants(&self) -> bool {
+        self.access() != Access::Write && self.address != FILES
+    }
+
     pub fn contains(&self, address: u64) -> bool {
         address
             .checked_sub(self.address)

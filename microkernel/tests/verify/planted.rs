@@ -191,5 +191,5 @@ fn every_planted_bug_is_caught() {
         println!("{}: caught, {complaint}", bug.what);
         caught += 1;
     }
-    println!("verify planted bugs={} caught={caught}", BUGS.len());
+    println!("campaign: planted bugs={} caught={caught}", BUGS.len());
 }

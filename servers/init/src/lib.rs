@@ -24,6 +24,7 @@ mod requests;
 mod role_pages;
 pub mod supervise;
 mod trace;
+mod working_copy;
 
 use alloc::rc::Rc;
 use alloc::vec::Vec;

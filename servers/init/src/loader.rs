@@ -16,7 +16,7 @@ use crate::{memory, quota};
 pub struct Executable {
     pub image: Image<'static>,
     pub program: &'static Program,
-    /// Apps run their code where it lies, so a pushed image lasts as long as this.
+    /// Tasks run their code where it lies, so a pushed image lasts as long as this.
     _upload: Option<Upload>,
 }
 
@@ -30,8 +30,8 @@ pub struct Launch {
     pub shell: Option<Endpoint>,
     /// Of the role that it is to serve.
     pub role: Option<RolePages>,
-    /// A server runs from its own copy, so that damage to its code does not outlast a restart.
-    pub copies_code: bool,
+    /// The address of the [working copy](crate::working_copy) that it is to run from.
+    pub working_copy: Option<u64>,
     pub quota: Quota,
 }
 
@@ -43,7 +43,7 @@ impl Launch {
             terminal,
             shell: None,
             role,
-            copies_code: true,
+            working_copy: None,
             quota: quota::of_server(program, role.is_some_and(|role| role.is_service)),
         }
     }
@@ -81,7 +81,7 @@ impl Executable {
     /// `command` is the name and the arguments, with zeros between them.
     pub fn launch(&self, command: &str, launch: Launch) -> Result<Task> {
         let task = Task::create(self.program.priority, launch.quota)?;
-        self.map_memory(task, launch.copies_code)
+        self.map_memory(task, launch.working_copy)
             .and_then(|()| log::lend_task_page(task, self.program, command))
             .and_then(|()| self.grant(task, launch))
             .and_then(|()| task.start(self.program.entry, launch.reason))
@@ -89,17 +89,25 @@ impl Executable {
         Ok(task)
     }
 
-    /// What need not be copied is mapped where it lies in the image.
-    fn map_memory(&self, task: Task, copies_code: bool) -> Result {
+    /// Only variables are copied. The rest is lent, from the image or else from a working copy.
+    fn map_memory(&self, task: Task, mut working_copy: Option<u64>) -> Result {
         for segment in self.program.segments() {
             let (contents, access) = (self.image.contents(segment), segment.access());
-            let (address, pages) = (segment.address, u64::from(segment.pages));
-            if access == Access::Write || copies_code && address != layout::FILES {
-                memory::give_copy(task, contents, address, access)?;
-                let stored = u64::from(segment.stored_pages);
-                task.map_zeros(address + stored * PAGE_SIZE, pages - stored)?;
-            } else {
+            let (mut address, pages) = (segment.address, u64::from(segment.pages));
+            if let Some(next) = working_copy
+                .as_mut()
+                .filter(|_| segment.is_code_or_constants())
+            {
+                task.lend(*next, address, pages, access)?;
+                *next += pages * PAGE_SIZE;
+            } else if access != Access::Write {
                 task.lend(contents.as_ptr() as u64, address, pages, access)?;
+            } else {
+                for page in contents.as_chunks().0 {
+                    memory::give_copy(task, page, address)?;
+                    address += PAGE_SIZE;
+                }
+                task.map_zeros(address, pages - u64::from(segment.stored_pages))?;
             }
         }
         let stack_pages = self.program.first_stack_pages();

@@ -7,12 +7,14 @@ use pome_rt::{memory, sys};
 
 use crate::kernel::{Result, Task};
 
-/// Pages on their way to a new task, or borrowed from one.
-const SCRATCH: u64 = UPLOADS - layout::MAX_PAGES_PER_CALL * PAGE_SIZE;
+/// One page, on its way to a new task or borrowed from one.
+const SCRATCH: u64 = UPLOADS - PAGE_SIZE;
 /// Pushed images lie from here on.
 pub const UPLOADS: u64 = 0x10_0000_0000;
 /// Each role has 1 GiB of addresses from here on.
 pub const ROLES: u64 = 0x20_0000_0000;
+/// Each role has 4 GiB of addresses from here on, for the code that its server runs.
+pub const WORKING_COPIES: u64 = 0x100_0000_0000;
 
 pub fn image() -> Image<'static> {
     // SAFETY: the kernel maps all of the image there, read-only.
@@ -32,18 +34,15 @@ pub fn command_line() -> Option<(&'static [u8], &'static [u8])> {
     Some((&line[..marker], &line[marker + 4..]))
 }
 
-/// Gives `task` its own copy of whole pages.
-pub fn give_copy(task: Task, contents: &[u8], to: u64, access: Access) -> Result {
-    sys::batches(contents.len() as u64 / PAGE_SIZE).try_for_each(|(offset, pages)| {
-        sys::map(SCRATCH, pages)?;
-        let batch = &contents[offset as usize..][..(pages * PAGE_SIZE) as usize];
-        // SAFETY: the pages were mapped just now, and are not used after they are given or unmapped.
-        unsafe {
-            (SCRATCH as *mut u8).copy_from_nonoverlapping(batch.as_ptr(), batch.len());
-            let given = task.share(ShareMode::Give, SCRATCH, to + offset, pages, access);
-            given.inspect_err(|_| _ = sys::unmap(SCRATCH, pages))
-        }
-    })
+/// Gives `task` its own writable copy of one page.
+pub fn give_copy(task: Task, contents: &[u8; PAGE_SIZE as usize], to: u64) -> Result {
+    sys::map(SCRATCH, 1)?;
+    // SAFETY: the page was mapped just now, and this view ends before it is given or unmapped.
+    unsafe {
+        *memory::view(SCRATCH) = *contents;
+        let given = task.share(ShareMode::Give, SCRATCH, to, 1, Access::Write);
+        given.inspect_err(|_| _ = sys::unmap(SCRATCH, 1))
+    }
 }
 
 /// The word at `address` in another task, if it is aligned and in the task's stack.

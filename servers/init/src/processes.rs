@@ -170,7 +170,7 @@ impl Init {
             terminal: parent.launch.terminal,
             shell,
             role: role.map(|role| self.role(role).pages),
-            copies_code: false,
+            working_copy: None,
             quota: self.admit(parent, &executable, job).map_err(cannot)?,
         };
         let task = self.launch_task(&executable, command, launch);

@@ -292,7 +292,7 @@ fn compare_all(seeds: Range<u64>) {
     );
     let events = (seeds.end - seeds.start) * u64::from(EVENTS_PER_SEED);
     let fast: u64 = taken.values().sum();
-    println!("verify fast_paths paths={PATHS} events={events} fast={fast} rarest={rarest}");
+    println!("campaign: fast_paths paths={PATHS} events={events} fast={fast} rarest={rarest}");
 }
 
 #[test]

@@ -157,7 +157,7 @@ fn every_state_of_up_to_five_tasks_keeps_every_property() {
     let states: usize = counts.iter().map(|(states, _)| states).sum();
     let steps: usize = counts.iter().map(|(_, steps)| steps).sum();
     println!(
-        "verify states casts={} states={states} steps={steps}",
+        "campaign: states casts={} states={states} steps={steps}",
         counts.len()
     );
 }

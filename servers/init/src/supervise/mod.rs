@@ -12,7 +12,7 @@ pub mod watchdog;
 
 use alloc::format;
 use alloc::rc::Rc;
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::time::Duration;
 
@@ -26,6 +26,7 @@ use crate::kernel::{self, Task};
 use crate::loader::{Executable, Launch};
 use crate::processes::Kind;
 use crate::role_pages::RolePages;
+use crate::working_copy::WorkingCopy;
 use crate::{Explained, Init, find};
 pub(crate) use deaths::Death;
 use faults::Injection;
@@ -51,6 +52,7 @@ pub(crate) struct Supervised {
     pub names: String,
     /// The program that fills the role, or is about to.
     pub driver: Option<Rc<Executable>>,
+    working_copy: Option<WorkingCopy>,
     pub health: Health,
 }
 
@@ -79,6 +81,7 @@ impl Supervised {
             pages,
             names,
             driver: None,
+            working_copy: None,
             health: Health::default(),
         })
     }
@@ -102,6 +105,18 @@ impl Supervised {
     pub fn is_settled(&self) -> bool {
         let is_at_rest = matches!(self.health.phase, Phase::Running(_) | Phase::Empty);
         is_at_rest && self.health.injection.is_none()
+    }
+
+    /// Returns its address. No server may be running in the role.
+    fn undamaged_copy_of(&mut self, driver: &Rc<Executable>) -> kernel::Result<u64> {
+        let kept = self
+            .working_copy
+            .take()
+            .filter(|copy| Rc::ptr_eq(&copy.of, driver));
+        let copy = kept.map_or_else(|| WorkingCopy::new(self.pages.role, driver.clone()), Ok)?;
+        let copy = self.working_copy.insert(copy);
+        copy.mend();
+        Ok(copy.address)
     }
 
     /// The role is to get its present driver back when `task` ends.
@@ -172,6 +187,7 @@ impl Init {
     /// From now on, calls to the role fail at once.
     pub(crate) fn leave_empty(&mut self, role: Endpoint) {
         (self.role_mut(role).driver, self.health(role).phase) = (None, Phase::Empty);
+        self.role_mut(role).working_copy = None;
         self.health(role).swap = None;
         kernel::close(role);
         self.role(role).pages.wake_clients();
@@ -184,7 +200,11 @@ impl Init {
         driver: Rc<Executable>,
         pages: Option<RolePages>,
     ) -> Explained<Task> {
-        let launch = Launch::server(driver.program, self.role(role).entry.terminal, pages);
+        let mut launch = Launch::server(driver.program, self.role(role).entry.terminal, pages);
+        if pages.is_some() {
+            let copy = self.role_mut(role).undamaged_copy_of(&driver);
+            launch.working_copy = Some(copy.map_err(|error| error.to_string())?);
+        }
         self.health(role).watchdog = Watchdog::new(driver.program.watchdog_milliseconds);
         let task = self.launch_task(
             &driver,

@@ -33,7 +33,7 @@ impl Campaign {
     /// What to pass to `cargo test` to find its ignored tests.
     fn tests(self) -> &'static [&'static str] {
         match self {
-            Self::Kernel => &["--package=pome-kernel", "--release", "--tests"],
+            Self::Kernel => &["--test=verify", "--package=pome-kernel"],
             Self::Flips => &["--test=qemu", "--package=pome-tests", "long_flips"],
             Self::Chaos => &["--test=qemu", "--package=pome-tests", "long_chaos"],
             Self::Fuzz => &["--test=qemu", "--package=pome-tests", "long_fuzz"],
