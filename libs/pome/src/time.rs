@@ -14,10 +14,17 @@ use crate::insist::insist;
 
 #[inline(always)]
 fn ask<T>(request: impl Fn() -> Result<T, Error>) -> T {
+    request().unwrap_or_else(|_| ask_again(request))
+}
+
+#[cold]
+#[inline(never)]
+fn ask_again<T>(request: impl Fn() -> Result<T, Error>) -> T {
     insist(Role::Clock, request).unwrap_or_else(|error| panic!("cannot ask the clock: {error}"))
 }
 
 /// The monotonic clock. It never steps back.
+#[inline]
 pub fn now() -> Instant {
     ask(|| CLIENT.now())
 }

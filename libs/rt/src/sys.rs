@@ -166,7 +166,8 @@ pub fn now() -> KernelTime {
 #[doc(hidden)]
 #[inline(always)]
 pub fn nanoseconds() -> u64 {
-    harmless(Syscall::Now, 0, 0, 0).unwrap_or(0)
+    // SAFETY: that call never fails.
+    unsafe { harmless(Syscall::Now, 0, 0, 0).unwrap_unchecked() }
 }
 
 /// Has [`Notifications::ALARM`] arrive at `deadline`, in place of any earlier alarm.

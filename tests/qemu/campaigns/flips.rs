@@ -9,7 +9,7 @@ use anyhow::{Result, bail, ensure};
 use gamekit::Color;
 use pome_abi::Role;
 use pome_cli::bench::debugger::Debugger;
-use pome_tests::{Fields, Key, Machine, Picture, shipped_machine};
+use pome_tests::{Fields, Key, Machine, Options, Picture, shipped_machine};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 
@@ -60,8 +60,8 @@ struct Trial {
 }
 
 impl Trial {
-    fn boot() -> Result<Self> {
-        let machine = shipped_machine().memory_mib(32).sb16().record_sound();
+    fn boot(machine: Options) -> Result<Self> {
+        let machine = machine.memory_mib(32).sb16().record_sound();
         let powered_on = Instant::now();
         let (mut pome, mut debugger) = Debugger::power_on(machine)?;
         debugger.resume()?;
@@ -297,9 +297,15 @@ fn is_in_palette(picture: &Picture) -> bool {
 fn flip(seeds: impl Iterator<Item = u64>) -> Result<Vec<(Area, Outcome)>> {
     let targets = DRIVERS.map(|(role, driver)| Target::new(role, driver));
     let mut targets = targets.into_iter().collect::<Result<Vec<_>>>()?;
+    // A build meanwhile must not change the image under the addresses that the targets have.
+    let image = tempfile::NamedTempFile::new()?;
+    std::fs::copy(shipped_machine().image(), &image)?;
+    let options = Options::new(image.path()).evidence_in(env!("CARGO_TARGET_TMPDIR"));
     let (mut machine, mut outcomes) = (None, Vec::new());
     for seed in seeds {
-        let mut trial = machine.take().map_or_else(Trial::boot, Ok)?;
+        let mut trial = machine
+            .take()
+            .map_or_else(|| Trial::boot(options.clone()), Ok)?;
         let target = &mut targets[seed as usize % DRIVERS.len()];
         let area = AREAS[seed as usize % AREAS.len()];
         let outcome = trial.run(target, area, seed);
@@ -325,7 +331,7 @@ fn a_flip_in_each_role_is_survived() -> Result<()> {
 
 #[test]
 fn a_restart_runs_undamaged_code() -> Result<()> {
-    let mut trial = Trial::boot()?;
+    let mut trial = Trial::boot(shipped_machine())?;
     trial.start_game()?;
     let target = Target::new(Role::Display, "vga")?;
     target.wreck(&mut trial.pome, &mut trial.debugger)?;
