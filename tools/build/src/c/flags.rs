@@ -16,8 +16,6 @@ const COMMON: &[&str] = &[
     // Distributions turn these on, and each needs something of Linux or of a newer processor.
     "-fno-pic", "-fno-pie", "-fno-stack-protector", "-fcf-protection=none", "-U_FORTIFY_SOURCE",
     "-march=x86-64",
-    // The library's math does not set errno either.
-    "-fno-math-errno",
     // Portable code must not take this for the host.
     "-nostdinc", "-D__pome__=1", "-U__linux__", "-U__linux", "-Ulinux", "-U__gnu_linux__",
     "-U__unix__", "-U__unix", "-Uunix",
@@ -48,6 +46,14 @@ pub fn system(compiler: &Compiler, library: &Path) -> Result<Vec<OsString>> {
         .collect())
 }
 
+/// Programs had headers of their own with these names before the library had, so theirs come first.
+#[rustfmt::skip]
+const YIELDING_HEADERS: &[&str] = &[
+    "complex.h", "err.h", "fenv.h", "fnmatch.h", "iconv.h", "langinfo.h", "libgen.h",
+    "poll.h", "search.h", "spawn.h", "termios.h", "tgmath.h", "uchar.h", "utime.h",
+    "wctype.h",
+];
+
 /// The flags that put a program's `folder` and its `include/` on the include path.
 ///
 /// If it holds a `math.h`, or an executable called `stack`, `<...>` must still find the library's.
@@ -57,7 +63,7 @@ pub fn own_headers(folder: &Path, system: &[OsString]) -> Vec<OsString> {
         let mut twins = libraries
             .clone()
             .map(|pair| Path::new(&pair[1]).join(&name));
-        twins.any(|twin| twin.is_file())
+        twins.any(|twin| twin.is_file()) && !YIELDING_HEADERS.iter().any(|it| name == *it)
     };
     let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let hides_a_header = entries.any(|it| it.path().is_file() && is_taken(it.file_name()));
