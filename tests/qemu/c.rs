@@ -152,7 +152,10 @@ fn the_build_says_why_there_is_no_fork_and_no_thread() -> Result<()> {
                 "copy an address space",
             ),
             ("int main() { return fork(); }", "copy an address space"),
-            ("#include <sys/wait.h>", "copy an address space"),
+            (
+                "int execv(); int main() { return execv(); }",
+                "`posix_spawn`",
+            ),
             ("#include <threads.h>", "exactly one task"),
         ] {
             let (folder, scratch) = (TempDir::new()?, TempDir::new()?);

@@ -20,7 +20,7 @@ fn typing_is_paced_so_that_no_key_is_lost() -> Result {
     let text = "The_quick,brown.Fox/jumps-over+13(lazy)dogs?[a]{b}<c>=~!@#$%^*:";
     let mut pome = boot()?;
     pome.wait_for_screen_text("pome> ")?;
-    pome.type_text(&format!("echo {text}\n"))?;
+    pome.type_text(&format!("echo '{text}'\n"))?;
     pome.wait_for_screen_text(&format!("\n{text}\n")).map(drop)
 }
 

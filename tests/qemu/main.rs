@@ -22,6 +22,7 @@ mod numbermaker;
 mod pci;
 mod performance;
 mod pointer;
+mod processes;
 mod project;
 mod push;
 mod recovery;

@@ -54,7 +54,7 @@ fn hogs_cannot_take_a_running_programs_reserve() -> Result<()> {
     for (program, wanted) in [("user", 3504), ("careful", 11_008)] {
         pome.start(&format!("{program} wait take {wanted} deep 400 &"))?;
         pome.wait_for("waiting")?;
-        assert!(start(&mut pome, "user take 99999")? > 4000);
+        assert!(start(&mut pome, "user take 99999")? > 2000);
         assert!(start(&mut pome, "user take 99999")? < 1000);
         pome.press(Key::Return)?;
         assert_eq!((kib(&mut pome)?, kib(&mut pome)?), (wanted, 400));

@@ -65,6 +65,12 @@ fn cached_files_cost_what_the_manual_says() -> Result<()> {
 }
 
 #[test]
+fn pipes_cost_what_the_manual_says() -> Result<()> {
+    guard(&files::pipes(&with_programs())?);
+    Ok(())
+}
+
+#[test]
 fn the_idle_prompt_is_idle() -> Result<()> {
     guard(&counts::idle(&shipped_machine())?);
     Ok(())

@@ -70,7 +70,7 @@ fn each_failure_shows_its_step_and_what_was_seen() {
     let apple = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenarios/apple.png");
     let apple = format!("expect picture {}", apple.display());
     let cases = [
-        ("run echo <b> 10", "expect output 1", "| <b> 10"),
+        ("run echo '<b>' 10", "expect output 1", "| <b> 10"),
         (
             "run echo old\nrun uptime",
             "expect output old",

@@ -50,7 +50,7 @@ fn assert_in_order(dump: &str, events: &[&str]) {
 fn ps_shows_restarts_and_whom_a_task_waits_for() -> Result<()> {
     let mut pome = boot()?;
     pome.run("sleep 3600000 &")?;
-    wait_for_state(&mut pome, "sleep", "awaits clock, alarm")?;
+    wait_for_state(&mut pome, "sleep", "awaits clock")?;
     pome.run("kill vga")?;
     let tasks = pome.run("ps")?;
     assert!(tasks.starts_with("PID NAME"));

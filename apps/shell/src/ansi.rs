@@ -15,6 +15,18 @@ pub struct AnsiDecoder {
 }
 
 impl AnsiDecoder {
+    /// As it is when `byte` has gone to a program, past it.
+    pub(crate) fn after(byte: u8) -> Self {
+        Self {
+            partial: Vec::new(),
+            after_carriage_return: byte == b'\r',
+        }
+    }
+
+    pub(crate) fn take_carriage_return(&mut self) -> bool {
+        core::mem::take(&mut self.after_carriage_return)
+    }
+
     pub fn feed(&mut self, byte: u8) -> Option<Edit> {
         if core::mem::replace(&mut self.after_carriage_return, byte == b'\r') && byte == b'\n' {
             return None;

@@ -17,6 +17,7 @@ use pome_rt::{TaskPage, sys};
 
 use crate::{files, inspect};
 
+/// An empty error fails without a word.
 pub type Outcome = Result<(), String>;
 
 pub struct Builtin {
@@ -89,7 +90,7 @@ const BUILTINS: &[Builtin] = &[
 ];
 
 /// A program of the same name is run in place of one of these, since students write their own.
-const FOR_FILES: &[Builtin] = &[
+const REPLACEABLE: &[Builtin] = &[
     builtin("cd ...", "", files::cd),
     builtin("pwd", "", files::pwd),
     builtin("mkdir ...", "", files::mkdir),
@@ -97,13 +98,19 @@ const FOR_FILES: &[Builtin] = &[
     builtin("rm ...", "", files::rm),
     builtin("df", "", files::df),
     builtin("sync", "", files::sync),
+    builtin("true ...", "", |_| Ok(())),
+    builtin("false ...", "", |_| Err(String::new())),
 ];
 
 pub fn find(name: &str) -> Option<&'static Builtin> {
     BUILTINS
         .iter()
-        .chain(FOR_FILES)
+        .chain(REPLACEABLE)
         .find(|builtin| builtin.name() == name)
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    BUILTINS.iter().chain(REPLACEABLE).map(Builtin::name)
 }
 
 impl Builtin {
@@ -112,7 +119,9 @@ impl Builtin {
     }
 
     pub fn gives_way(&self) -> bool {
-        FOR_FILES.iter().any(|builtin| builtin.usage == self.usage)
+        REPLACEABLE
+            .iter()
+            .any(|builtin| builtin.usage == self.usage)
             && programs().any(|(program, _)| program.name.as_str() == self.name())
     }
 
@@ -141,8 +150,8 @@ fn help(_: &[&str]) -> Outcome {
     for Builtin { usage, about, .. } in BUILTINS {
         println!("{usage:22}{about}");
     }
-    let names = Vec::from_iter(FOR_FILES.iter().map(Builtin::name));
-    println!("Files:    {}", names.join(" "));
+    let names = Vec::from_iter(names().skip(BUILTINS.len()));
+    println!("Also:     {}; | < > >> ; && || $?", names.join(" "));
     let apps = programs().filter(|(program, _)| program.is_app != 0 && !is_server(program));
     let mut row = String::from("Programs:");
     for (program, _) in apps {
@@ -155,7 +164,7 @@ fn help(_: &[&str]) -> Outcome {
         row = format!("{row} {}", program.name);
     }
     line(format_args!(
-        "{row}\nCtrl+C ends a program. Up and Down recall lines. PgUp and PgDn scroll."
+        "{row}\nCtrl+C ends a program. Tab completes. Up recalls lines. PgUp scrolls."
     ))
 }
 

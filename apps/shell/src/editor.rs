@@ -1,14 +1,19 @@
 //! Line editing and history.
 //!
-//! The echo uses nothing but text and backspace, so it works on any terminal, and the prompt is
-//! never printed twice.
+//! Within one row, the echo uses nothing but text and backspace. Terminals differ on what a backspace
+//! does at the left margin, so to reach another row it moves the cursor by escape sequences.
 
 use alloc::collections::VecDeque;
+use alloc::format;
 use alloc::string::String;
 use core::iter::repeat_n;
 
+use unicode_width::UnicodeWidthChar;
+
 /// The most bytes in a line.
 pub const MAX_LINE: usize = 1024;
+pub const PROMPT: &str = "pome> ";
+const USUAL_COLUMNS: usize = 80;
 const HISTORY: usize = 32;
 const BACKSPACE: char = '\x08';
 
@@ -30,6 +35,8 @@ pub enum Edit {
     End,
     Older,
     Newer,
+    /// Tab, which is for the caller to deal with.
+    Complete,
     /// Some of what was typed is missing here.
     Gap,
 }
@@ -39,7 +46,7 @@ impl Edit {
     pub fn typed(character: char) -> Option<Self> {
         Some(match character {
             '\n' | '\r' => Self::Enter,
-            '\t' => Self::Insert(' '),
+            '\t' => Self::Complete,
             '\x01' => Self::Home,
             '\x03' => Self::Cancel,
             '\x04' => Self::EndOfInput,
@@ -75,7 +82,15 @@ pub struct Editor {
     history: VecDeque<String>,
     /// How far back in the history the line came from, and the line that it displaced.
     browsing: Option<(usize, String)>,
+    /// The terminal's width, once this line has needed it.
+    columns: Option<usize>,
+    /// The text before the cursor ends at the right margin, and the cursor is on the row below. After
+    /// printing there, a terminal keeps it at the margin.
+    is_below_margin: bool,
 }
+
+/// A row and a column, counted from the start of the prompt.
+type Place = (usize, usize);
 
 impl Editor {
     /// Applies `edit`, and adds what the terminal must be sent to `echo`.
@@ -106,6 +121,7 @@ impl Editor {
             Edit::Home => self.move_to(0, echo),
             Edit::End => self.move_to(end, echo),
             Edit::Older | Edit::Newer => self.browse(edit == Edit::Older, echo),
+            Edit::Complete => {}
             Edit::Gap => self.has_gap = true,
             Edit::Enter | Edit::Cancel => return Some(self.finish(edit == Edit::Enter, echo)),
         }
@@ -113,35 +129,97 @@ impl Editor {
         None
     }
 
-    /// Shows the line again, after a fresh prompt.
-    pub fn redraw(&self, echo: &mut String) {
-        echo.push_str(&self.line);
-        echo.extend(repeat_n(
-            BACKSPACE,
-            self.line[self.cursor..].chars().count(),
-        ));
+    pub fn before_cursor(&self) -> &str {
+        &self.line[..self.cursor]
+    }
+
+    /// Whether the echo of `edit` may depend on the terminal's width, which it has not been told.
+    pub fn needs_columns(&self, edit: Edit) -> bool {
+        let is_at_end = self.cursor == self.line.len();
+        let only_adds = matches!(edit, Edit::Insert(_) | Edit::Enter | Edit::Cancel) && is_at_end;
+        // A wide character may be about to be inserted.
+        !only_adds
+            && self.columns.is_none()
+            && self.place(self.line.len()) >= (0, USUAL_COLUMNS - 2)
+    }
+
+    pub fn set_columns(&mut self, columns: usize) {
+        self.columns = Some(columns.max(PROMPT.len() + 2));
+    }
+
+    /// Prints `text` beneath the line, and then the prompt and the line again.
+    pub fn interject(&mut self, text: &str, echo: &mut String) {
+        let cursor = self.cursor;
+        self.move_to(self.line.len(), echo);
+        *echo += &format!("\n{text}\n{PROMPT}");
+        (self.cursor, self.is_below_margin) = (0, false);
+        self.move_to(self.line.len(), echo);
+        self.move_to(cursor, echo);
+    }
+
+    fn columns(&self) -> usize {
+        self.columns.unwrap_or(USUAL_COLUMNS)
+    }
+
+    /// Where the cursor is when the line has been printed up to `end`.
+    fn place(&self, end: usize) -> Place {
+        let widths = self.line[..end]
+            .chars()
+            .map(|character| character.width().unwrap_or(0));
+        widths.fold((0, PROMPT.len()), |(row, column), width| {
+            match column + width {
+                next if next > self.columns() => (row + 1, width),
+                next => (row, next),
+            }
+        })
     }
 
     fn move_to(&mut self, target: usize, echo: &mut String) {
-        match self.line.get(self.cursor..target) {
-            Some(passed) => echo.push_str(passed),
-            None => echo.extend(repeat_n(
-                BACKSPACE,
-                self.line[target..self.cursor].chars().count(),
-            )),
+        if let Some(passed) = self.line.get(self.cursor..target) {
+            echo.push_str(passed);
+            self.is_below_margin &= passed.is_empty();
+        } else {
+            let below = |place: Place, is_below| if is_below { (place.0 + 1, 0) } else { place };
+            let (from_row, from_column) = below(self.place(self.cursor), self.is_below_margin);
+            self.is_below_margin = self.place(target).1 == self.columns();
+            let (row, column) = below(self.place(target), self.is_below_margin);
+            if row == from_row && from_column < self.columns() {
+                echo.extend(repeat_n(BACKSPACE, from_column - column));
+            } else {
+                echo.push('\r');
+                for (count, direction) in [(from_row.saturating_sub(row), 'A'), (column, 'C')] {
+                    if count > 0 {
+                        *echo += &format!("\x1b[{count}{direction}");
+                    }
+                }
+            }
         }
         self.cursor = target;
     }
 
     fn replace(&mut self, start: usize, end: usize, text: &str, echo: &mut String) {
         self.move_to(start, echo);
-        let leftover = self.line[start..end]
-            .chars()
-            .count()
-            .saturating_sub(text.chars().count());
+        let only_adds = start == self.line.len();
+        let (old_row, old_column) = if only_adds {
+            (0, 0)
+        } else {
+            self.place(self.line.len())
+        };
         self.line.replace_range(start..end, text);
+        let is_one_row = only_adds || old_row == 0 && old_column < self.columns();
+        if !is_one_row {
+            echo.push_str("\x1b[J");
+        }
         self.move_to(self.line.len(), echo);
-        echo.extend(repeat_n(' ', leftover).chain(repeat_n(BACKSPACE, leftover)));
+        if is_one_row && !only_adds {
+            let (row, column) = self.place(self.line.len());
+            let leftover = if row == 0 {
+                old_column.saturating_sub(column)
+            } else {
+                0
+            };
+            echo.extend(repeat_n(' ', leftover).chain(repeat_n(BACKSPACE, leftover)));
+        }
         self.move_to(start + text.len(), echo);
     }
 

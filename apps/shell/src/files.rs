@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::string::String;
 
 use chrono::DateTime;
-use pome::files::{self, Error, Metadata, protocol};
+use pome::files::{self, Error, Metadata};
 use pome::println;
 
 use crate::builtins::Outcome;
@@ -155,10 +155,7 @@ pub fn sync(_: &[&str]) -> Outcome {
 
 /// Leaves the volume whole and up to date, before the machine goes down.
 pub fn shut_down() {
-    match protocol::connect().and_then(protocol::Client::shut_down) {
-        Err(error) if !files::raw::is_absence(error) => {
-            println!("error: the latest changes may not be on the disk: {error}");
-        }
-        _ => {}
+    if let Err(error) = files::raw::shut_down() {
+        pome::eprintln!("error: the latest changes may not be on the disk: {error}");
     }
 }

@@ -7,10 +7,9 @@ extern crate alloc;
 
 mod ansi;
 mod editor;
+pub mod syntax;
 mod type_ahead;
-mod words;
 
 pub use ansi::AnsiDecoder;
-pub use editor::{Edit, Editor, Entry, MAX_LINE};
+pub use editor::{Edit, Editor, Entry, MAX_LINE, PROMPT};
 pub use type_ahead::{SavedInput, TYPE_AHEAD, TypeAhead};
-pub use words::{Command, parse};

@@ -3,6 +3,7 @@
 //! They are kept in the shell's saved state until their line is entered. So a shell that is killed
 //! loses none of them, and its successor starts again from the beginning of that line.
 
+use alloc::string::String;
 use core::cell::Cell;
 
 use pome_rt::memory::publish;
@@ -14,8 +15,11 @@ use crate::{AnsiDecoder, Edit};
 pub const TYPE_AHEAD: usize = 16 * 1024;
 
 const CTRL_C: u16 = 0x03;
+const LINE_FEED: u16 = 0x0A;
 /// In place of a byte, where some may be missing.
 const GAP: u16 = 0x100;
+/// In place of a byte of a report.
+const TAKEN: u16 = 0x101;
 
 /// All zeros is empty. Positions count up, and wrap.
 #[derive(FromBytes)]
@@ -86,18 +90,65 @@ impl<'saved> TypeAhead<'saved> {
         has_read
     }
 
-    pub fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.cursor == self.saved.end.get()
+    }
+
+    /// Passes over what is no input: a report that has been taken, or the second half of a CR LF.
+    fn peek(&mut self) -> Option<u16> {
+        while self.cursor != self.saved.end.get() {
+            match self.at(self.cursor).get() {
+                TAKEN => self.step(),
+                LINE_FEED if self.decoder.take_carriage_return() => self.step(),
+                byte => return Some(byte),
+            }
+        }
+        None
+    }
+
+    fn step(&mut self) {
+        if self.searched == self.cursor {
+            self.searched = self.cursor.wrapping_add(1);
+        }
+        self.cursor = self.cursor.wrapping_add(1);
+    }
+
+    pub fn has_byte(&mut self) -> bool {
+        self.peek().is_some()
+    }
+
+    /// The next byte as it is, for a program.
+    pub fn next_byte(&mut self) -> Option<u8> {
+        loop {
+            let byte = self.peek()?;
+            self.step();
+            if let Ok(byte) = u8::try_from(byte) {
+                self.decoder = AnsiDecoder::after(byte);
+                return Some(byte);
+            }
+        }
+    }
+
+    /// Takes out the terminal's report of its cursor, `ESC [ ROW ; COLUMN R`, if that has come.
+    pub fn take_report(&mut self) -> Option<[u16; 2]> {
+        let waiting = self.saved.end.get().wrapping_sub(self.cursor);
+        let at = |offset: usize| self.at(self.cursor.wrapping_add(offset as u32));
+        let ascii = |offset| char::from(at(offset as usize).get().min(0x7F) as u8);
+        let text = String::from_iter((0..waiting).map(ascii));
+        text.match_indices("\x1b[").find_map(|(start, opening)| {
+            let (numbers, _) = text[start + opening.len()..].split_once('R')?;
+            let (row, column) = numbers.split_once(';')?;
+            let place = [row.parse().ok()?, column.parse().ok()?];
+            (start..=start + opening.len() + numbers.len())
+                .for_each(|offset| at(offset).set(TAKEN));
+            Some(place)
+        })
     }
 
     /// The next edit, if its bytes are here.
     pub fn next_edit(&mut self) -> Option<Edit> {
-        while !self.is_empty() {
-            let byte = self.at(self.cursor).get();
-            if self.searched == self.cursor {
-                self.searched = self.cursor.wrapping_add(1);
-            }
-            self.cursor = self.cursor.wrapping_add(1);
+        while let Some(byte) = self.peek() {
+            self.step();
             let edit = u8::try_from(byte).map_or(Some(Edit::Gap), |byte| self.decoder.feed(byte));
             if edit.is_some() {
                 return edit;
@@ -111,12 +162,13 @@ impl<'saved> TypeAhead<'saved> {
         publish(&self.saved.start, self.cursor);
     }
 
-    /// If a Ctrl+C is waiting, discards it and all before it, and says so.
-    pub fn take_interrupt(&mut self) -> bool {
+    /// Has `interrupt` deal with any new Ctrl+C. If that ends a program, it is discarded with all
+    /// before it, and this says so.
+    pub fn take_interrupt(&mut self, mut interrupt: impl FnMut() -> bool) -> bool {
         while self.searched != self.saved.end.get() {
             let byte = self.at(self.searched).get();
             self.searched = self.searched.wrapping_add(1);
-            if byte == CTRL_C {
+            if byte == CTRL_C && interrupt() {
                 (self.cursor, self.decoder) = (self.searched, AnsiDecoder::default());
                 self.commit();
                 return true;

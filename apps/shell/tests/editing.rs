@@ -2,11 +2,12 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use command_line::{AnsiDecoder, Edit, Editor, Entry, MAX_LINE, SavedInput, TypeAhead, parse};
+use command_line::{AnsiDecoder, Edit, Editor, Entry, MAX_LINE, PROMPT, SavedInput, TypeAhead};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
+use unicode_width::UnicodeWidthChar;
 use zerocopy::FromZeros;
 
 #[rustfmt::skip]
@@ -41,19 +42,65 @@ fn line(text: &str) -> Entry {
     Entry::Line(text.into())
 }
 
-/// The first line that a terminal shows for `echo`.
-fn shown(echo: &str) -> String {
-    let (mut cells, mut column) = (Vec::new(), 0);
-    for character in echo.trim_end_matches('\n').chars() {
-        if character == '\x08' {
-            column = usize::checked_sub(column, 1).expect("it backs into the prompt");
-        } else {
-            cells.resize(cells.len().max(column + 1), ' ');
-            cells[column] = character;
-            column += 1;
+/// What a terminal shows for `echo` after the prompt. Like most, its backspace stops at the margin.
+struct Terminal {
+    rows: Vec<Vec<char>>,
+    row: usize,
+    /// At the margin, this is one past the last.
+    column: usize,
+}
+
+const COLUMNS: usize = 20;
+/// In the second cell of a wide character, or in one that was too narrow for it.
+const FILLER: char = '\0';
+
+impl vte::Perform for Terminal {
+    fn print(&mut self, character: char) {
+        let width = character.width().unwrap();
+        if self.column + width > COLUMNS {
+            self.rows[self.row][self.column..].fill(FILLER);
+            (self.row, self.column) = (self.row + 1, 0);
+        }
+        self.rows[self.row][self.column..][..width].fill(FILLER);
+        self.rows[self.row][self.column] = character;
+        self.column += width;
+    }
+
+    fn execute(&mut self, byte: u8) {
+        match byte {
+            b'\r' => self.column = 0,
+            0x08 => self.column = self.column.min(COLUMNS - 1).saturating_sub(1),
+            _ => {}
         }
     }
-    String::from_iter(cells).trim_end().into()
+
+    fn csi_dispatch(&mut self, parameters: &vte::Params, _: &[u8], _: bool, action: char) {
+        let count = usize::from(parameters.iter().next().unwrap()[0]);
+        match action {
+            'A' => self.row -= count,
+            'C' => self.column += count,
+            _ => {
+                self.rows[self.row][self.column.min(COLUMNS - 1)..].fill(' ');
+                self.rows[self.row + 1..]
+                    .iter_mut()
+                    .for_each(|row| row.fill(' '));
+            }
+        }
+    }
+}
+
+fn shown(echo: &str) -> String {
+    let mut terminal = Terminal {
+        rows: vec![vec![' '; COLUMNS]; 30],
+        row: 0,
+        column: 0,
+    };
+    vte::Parser::new().advance(&mut terminal, format!("{PROMPT}{echo}").as_bytes());
+    let text = String::from_iter(terminal.rows.concat()).replace(FILLER, "");
+    text.strip_prefix(PROMPT)
+        .expect("it backs into the prompt")
+        .trim_end()
+        .into()
 }
 
 proptest! {
@@ -73,7 +120,8 @@ proptest! {
     #[test]
     fn the_line_that_runs_is_the_line_that_is_shown(keys in vec(select(KEYS), 0..200)) {
         let (mut editor, mut echo) = (Editor::default(), String::new());
-        for (_, edit) in keys {
+        for (_, edit) in keys.into_iter().flat_map(|key| std::iter::repeat_n(key, 1 + 4 * usize::from(key.0 == "a"))) {
+            editor.set_columns(COLUMNS);
             if let Some(Entry::Line(line)) = editor.apply(edit, &mut echo) {
                 let shown = shown(&std::mem::take(&mut echo));
                 let expected = if edit == Edit::Enter { &shown } else { "" };
@@ -90,15 +138,6 @@ proptest! {
         for entry in entries {
             prop_assert!(matches!(entry, Entry::Line(line) if !line.contains(char::is_control)));
         }
-    }
-
-    #[test]
-    fn quoted_words_come_back_whole(words in vec(select(&["", "a", "a b", "&", "é "][..]), 0..5)) {
-        let quoted: String = words.iter().map(|word| format!(" \"{word}\" ")).collect();
-        let command = parse(&quoted).unwrap();
-        prop_assert!(command.words == words && !command.background);
-        let in_background = parse(&(quoted + "& ")).unwrap();
-        prop_assert!(in_background.words == words && in_background.background);
     }
 }
 

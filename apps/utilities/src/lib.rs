@@ -12,6 +12,7 @@ use core::fmt::{self, Display};
 use core::ops::RangeInclusive;
 use core::str::FromStr;
 
+use pome::files::File;
 use pome_protocols::system::Explained;
 
 pub struct Failure(pub String);
@@ -65,4 +66,31 @@ pub fn milliseconds(text: &str) -> Result<core::time::Duration> {
 /// Names the file that an error is about.
 pub fn about(path: &str) -> impl Fn(pome::files::Error) -> Failure {
     move |error| Failure(format!("{path}: {error}"))
+}
+
+/// Hands `take` all of a file, piece by piece. With no path, that is the standard input.
+pub fn read_through(path: Option<&str>, mut take: impl FnMut(&[u8])) -> Result {
+    let mut file = path
+        .map(|path| File::open(path).map_err(about(path)))
+        .transpose()?;
+    let mut bytes = [0; 4096];
+    loop {
+        let length = match path.zip(file.as_mut()) {
+            Some((path, file)) => file.read(&mut bytes).map_err(about(path))?,
+            None => pome::io::read(&mut bytes).map_err(|error| Failure(error.to_string()))?,
+        };
+        if length == 0 {
+            return Ok(());
+        }
+        take(&bytes[..length]);
+    }
+}
+
+/// The files that `words` name, or else the standard input alone. So is a `-`.
+pub fn inputs<'word>(words: &[&'word str]) -> Vec<Option<&'word str>> {
+    let words = if words.is_empty() { &["-"] } else { words };
+    words
+        .iter()
+        .map(|&word| (word != "-").then_some(word))
+        .collect()
 }

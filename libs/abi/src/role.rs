@@ -78,7 +78,7 @@ impl Role {
             Self::Clock => 2,
             Self::Keyboard | Self::Sound => 8,
             Self::Serial => 16,
-            Self::Display => 32,
+            Self::Display => 40,
         }
     }
 }

@@ -9,7 +9,11 @@ pub const MAX_TRANSFER: usize = 64 << 10;
 /// The most bytes in a path.
 pub const MAX_PATH: usize = 1024;
 /// The roles whose protocols are in every program, whether or not a system has them.
-pub const ROLES: [&str; 2] = [FILES, "disk"];
+pub const ROLES: [&str; 3] = [FILES, DISK, PIPES];
+/// The role beneath `files`.
+pub const DISK: &str = "disk";
+/// The role that keeps pipes. Every app may call it, since any may be part of a pipeline.
+pub const PIPES: &str = "pipes";
 /// The role that keeps files.
 pub const FILES: &str = "files";
 

@@ -41,6 +41,8 @@ void (*signal(int, void (*)(int)))(int);
 int raise(int);
 
 #ifdef __POME_POSIX
+int kill(int, int);
+
 #define SIG_BLOCK 0
 #define SIG_UNBLOCK 1
 #define SIG_SETMASK 2

@@ -92,6 +92,8 @@ int vasprintf(char **, const char *, va_list) __pome_printf(2, 0);
 #endif
 
 #ifdef __POME_POSIX
+FILE *popen(const char *, const char *);
+int pclose(FILE *);
 void flockfile(FILE *);
 int ftrylockfile(FILE *);
 void funlockfile(FILE *);

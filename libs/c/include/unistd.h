@@ -26,6 +26,9 @@ int close(int);
 int dup(int);
 int dup2(int, int);
 int isatty(int);
+int pipe(int[2]);
+pid_t getpid(void);
+pid_t getppid(void);
 int ftruncate(int, off_t);
 int fsync(int);
 int fdatasync(int);
@@ -65,6 +68,7 @@ int getpagesize(void);
 
 #ifdef _GNU_SOURCE
 extern char **environ;
+int pipe2(int[2], int);
 #endif
 
 __END_DECLS

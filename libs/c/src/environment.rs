@@ -1,5 +1,4 @@
-//! What surrounds a program: variables, which start out unset, one user, and no other programs to
-//! run.
+//! What surrounds a program: its variables, and one user.
 
 use alloc::vec::Vec;
 use core::ffi::c_int;
@@ -23,7 +22,7 @@ static LIST: SpinMutex<Vec<Text>> = SpinMutex::new(Vec::new());
 /// The variables that `setenv` has made. Those of `putenv` stay the program's.
 static COPIES: SpinMutex<Vec<Vec<u8>>> = SpinMutex::new(Vec::new());
 
-fn variables() -> impl Iterator<Item = Text> {
+pub fn variables() -> impl Iterator<Item = Text> {
     let list = environ.load(Relaxed);
     let indexes = (0..).take_while(move |_| !list.is_null());
     // SAFETY: see `environ`. This stops at the null.
@@ -67,7 +66,7 @@ fn replace(name: &[u8], new: Option<Text>) -> Result {
     Ok(())
 }
 
-export!(getenv, setenv, unsetenv, putenv, clearenv, system);
+export!(getenv, setenv, unsetenv, putenv, clearenv);
 
 extern "C" fn getenv(name: Text) -> Text {
     let name = name.bytes();
@@ -109,12 +108,11 @@ extern "C" fn clearenv() -> c_int {
     0
 }
 
-/// Null asks whether there is a shell.
-extern "C" fn system(command: Text) -> c_int {
-    if command.is_null() {
-        0
-    } else {
-        status(Err(Errno::NotImplemented))
+/// Takes in those that the parent has passed.
+pub fn take_inherited() {
+    for variable in pome_rt::extras().filter_map(|word| word.strip_prefix('=')) {
+        // SAFETY: it ends with a zero, and is never freed.
+        putenv(unsafe { Text::new([variable.as_bytes(), &[0]].concat().leak().as_ptr()) });
     }
 }
 

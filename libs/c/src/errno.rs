@@ -35,8 +35,8 @@ errors! {
     7 "Argument list too long" TooBig;
     8 "Exec format error";
     9 "Bad file descriptor" BadFile;
-    10 "No child processes";
-    11 "Resource temporarily unavailable";
+    10 "No child processes" NoChild;
+    11 "Resource temporarily unavailable" WouldBlock;
     12 "Cannot allocate memory" NoMemory;
     13 "Permission denied" Denied;
     14 "Bad address";
@@ -56,13 +56,13 @@ errors! {
     29 "Illegal seek" CannotSeek;
     30 "Read-only file system" ReadOnly;
     31 "Too many links";
-    32 "Broken pipe";
+    32 "Broken pipe" BrokenPipe;
     33 "Numerical argument out of domain" Domain;
     34 "Numerical result out of range" Range;
     35 "Resource deadlock avoided";
     36 "File name too long" NameTooLong;
     37 "No locks available";
-    38 "Function not implemented" NotImplemented;
+    38 "Function not implemented";
     39 "Directory not empty" NotEmpty;
     40 "Too many levels of symbolic links";
     42 "No message of desired type";

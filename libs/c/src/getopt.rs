@@ -61,7 +61,7 @@ impl Parser<'_> {
         optopt.store(option, Relaxed);
         if opterr.load(Relaxed) != 0 && !self.is_quiet() {
             console::flush();
-            pome::println!("{}: {reason}", self.program);
+            crate::files::complain(format_args!("{}: {reason}", self.program));
         }
         b'?'.into()
     }

@@ -31,6 +31,7 @@ mod scan;
 mod search;
 mod setjmp;
 mod signal;
+mod spawn;
 mod stdlib;
 mod string;
 mod text;

@@ -4,6 +4,8 @@ use core::ffi::{CStr, c_int};
 use core::fmt::{self, Display};
 use core::{ptr, slice};
 
+pub use pome::io::terminal::Lossy;
+
 /// A `wchar_t`, which is a Unicode code point, or a `wint_t`, which may also be [`WEOF`].
 pub type Wide = i32;
 
@@ -121,22 +123,6 @@ impl<U: Unit> Iterator for Text<U> {
 impl Display for Text {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         Lossy(self.bytes()).fmt(formatter)
-    }
-}
-
-/// Bytes as UTF-8, with a replacement for each run that is not.
-pub struct Lossy<'bytes>(pub &'bytes [u8]);
-
-impl Display for Lossy<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.0.utf8_chunks().try_for_each(|chunk| {
-            formatter.write_str(chunk.valid())?;
-            formatter.write_str(if chunk.invalid().is_empty() {
-                ""
-            } else {
-                "\u{fffd}"
-            })
-        })
     }
 }
 

@@ -53,6 +53,8 @@ fn start(reason: StartReason) {
         return;
     }
     crate::time::start_clock();
+    crate::files::inherit::take_inherited();
+    crate::environment::take_inherited();
     let words = [pome_rt::name()].into_iter().chain(pome::args());
     let to_c = |word: &str| [word.as_bytes(), &[0]].concat().leak().as_mut_ptr().cast();
     let mut arguments: Vec<*mut c_char> = words.map(to_c).collect();
@@ -114,8 +116,9 @@ extern "C" fn exit_at_once(status: c_int) -> ! {
         pome_rt::exit(Ending::Succeeded, "")
     }
     let name = pome_rt::name();
-    pome_rt::exit(
+    pome_rt::exit_with(
         Ending::Failed,
+        status as u8,
         format_args!("{name} exited with status {status}"),
     )
 }

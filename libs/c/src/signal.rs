@@ -12,6 +12,7 @@ use crate::pointers::Text;
 use crate::process::crash;
 
 const SIGABRT: c_int = 6;
+pub const SIGPIPE: c_int = 13;
 const NSIG: c_int = 32;
 
 /// A `sigset_t`, in which signal 1 is bit 0.
@@ -116,6 +117,11 @@ fn deliver(number: c_int) {
     BLOCKED.store(before, Relaxed);
 }
 
+/// Whether the program has asked to catch, ignore or block a signal.
+pub fn is_caught(number: c_int) -> bool {
+    ACTIONS.lock()[number as usize].handler != SIG_DFL || mask() & bit(number) != 0
+}
+
 /// Runs it only once, since such a handler often ends by calling `abort`.
 pub fn call_abort_handler() {
     let action = core::mem::replace(
@@ -159,7 +165,7 @@ unsafe extern "C" fn sigaction(number: c_int, new: *const Action, old: *mut Acti
     })
 }
 
-extern "C" fn raise(number: c_int) -> c_int {
+pub extern "C" fn raise(number: c_int) -> c_int {
     if number == 0 {
         return 0;
     }

@@ -50,10 +50,8 @@ pub fn read() -> Result<Event, Error> {
     }
 }
 
-/// Waits until there may be an event, or for `other` news. It is public for the C library.
-#[doc(hidden)]
-pub fn wait_or(other: Notifications) {
-    sys::wait(NEWS | other);
+/// For a caller that may have collected the driver's wake.
+pub(crate) fn expect_events() {
     WORTH_ASKING.store(true, Relaxed);
 }
 

@@ -27,7 +27,10 @@ fn ask_again<T>(
     error: Error,
     request: impl Fn() -> Result<T, Error>,
 ) -> Result<T, Error> {
-    log::warn!("the {role} driver refuses a valid request ({error}); try `reset {role}`");
+    // If the app has lent the focus to a child, it waits here to get that back.
+    if error != Error::NoFocus {
+        log::warn!("the {role} driver refuses a valid request ({error}); try `reset {role}`");
+    }
     loop {
         sys::pause(PAUSE);
         match request() {

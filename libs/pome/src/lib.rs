@@ -30,6 +30,8 @@ pub mod files;
 mod focus;
 pub mod input;
 mod insist;
+pub mod io;
+pub mod process;
 pub mod screen;
 pub mod service;
 pub mod sound;
@@ -42,7 +44,6 @@ pub use pome_rt::args;
 pub mod macro_support {
     pub use pome_abi::{Message, StartReason};
     pub use pome_protocols::macro_support::Packer;
-    pub use pome_protocols::terminal::print;
     pub use pome_protocols::{operations, request};
     pub use pome_rt::{Ending, entry, exit};
     pub use zerocopy::{FromBytes, IntoBytes};
@@ -65,15 +66,15 @@ macro_rules! main {
     };
 }
 
-/// Prints to the shell that started the app.
+/// Prints to the standard output, which is the terminal unless it has been redirected.
 #[macro_export]
 macro_rules! print {
     ($($argument:tt)*) => {
-        $crate::macro_support::print(format_args!($($argument)*))
+        $crate::io::print($crate::io::Standard::Output, format_args!($($argument)*))
     };
 }
 
-/// Prints a line to the shell that started the app.
+/// The same, with a line feed after it.
 #[macro_export]
 macro_rules! println {
     () => {
@@ -81,5 +82,13 @@ macro_rules! println {
     };
     ($($argument:tt)*) => {
         $crate::print!("{}\n", format_args!($($argument)*))
+    };
+}
+
+/// Prints a line to the standard error stream, which a pipeline leaves on the terminal.
+#[macro_export]
+macro_rules! eprintln {
+    ($($argument:tt)*) => {
+        $crate::io::print($crate::io::Standard::Error, format_args!("{}\n", format_args!($($argument)*)))
     };
 }

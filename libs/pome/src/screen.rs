@@ -41,6 +41,7 @@ impl Screen {
         let screen = Self {
             address: address as u64,
         };
+        Shadow::get().lends_focus.set(0);
         Shadow::get().has_presented.set(0);
         Shadow::get().is_screen_open.set(1);
         insist(Role::Display, || CLIENT.show_picture())?;

@@ -20,6 +20,8 @@ crate::protocol! {
     fn present() -> ();
     /// Takes up the framebuffer's palette.
     fn load_palette() -> ();
+    /// What a terminal would send in reply to the last question that the caller wrote.
+    fn answer() -> Chunk;
 }
 
 /// The picture's width in pixels.

@@ -13,6 +13,8 @@ mod error;
 pub mod keyboard;
 pub mod mirror;
 #[doc(hidden)]
+pub mod modes;
+#[doc(hidden)]
 pub mod role_pages;
 mod sequence;
 pub mod serial;

@@ -20,6 +20,8 @@ pub struct Shadow {
     /// Not zero if only presented frames are to be shown.
     pub has_presented: Cell<u8>,
     pub captures_pointer: Cell<u8>,
+    /// Not zero if a program that it has started may take the focus until that ends.
+    pub lends_focus: Cell<u8>,
     /// The pointer's travel when the app last asked.
     pub travel: Cell<[i32; 2]>,
     pub stream: Cell<Stream>,

@@ -2,6 +2,8 @@
 
 use pome_abi::Slot;
 
+use crate::terminal::Chunk;
+
 /// There is a role for each terminal's shell, and a command holds that of its own in one slot.
 struct OwnShell;
 
@@ -22,7 +24,12 @@ impl OwnShell {
 crate::protocol! {
     role: OwnShell;
 
-    /// For the command in front at the serial shell: the next character typed there, or zero.
+    /// For a command in front at the serial shell: the next character typed there, or zero.
     /// After a zero the caller is woken when more comes.
     fn typed() -> u32;
+    /// The same for up to `most` bytes, as they are, and none past the end of a line. With a `most`
+    /// of zero, the chunk only tells whether it has more.
+    fn read(most: u8) -> Chunk;
+    /// The rows and columns of the shell's terminal.
+    fn size() -> [u16; 2];
 }

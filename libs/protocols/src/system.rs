@@ -19,7 +19,8 @@ crate::protocol! {
 
     /// Ends the caller. The kernel sends this for a task that faulted.
     fn fault(fault: Fault) -> ();
-    /// Ends the caller, with an [`Ending`] and the last words in its letter.
+    /// Ends the caller, with an [`Ending`] and the last words in its letter. The second byte of
+    /// `ending` may give a failure's exit status.
     fn exit(ending: u64) -> ();
 
     /// Runs the command in the letter, a name and arguments with zeros between them. The child
@@ -31,7 +32,8 @@ crate::protocol! {
     /// Ends the task whose name or number is in the letter.
     fn kill() -> ();
 
-    /// Takes the screen, keys and sound until the caller ends, unless another app has them.
+    /// Takes the screen, keys and sound until the caller ends, unless another app has them and
+    /// has not lent them to its children.
     fn claim_focus() -> ();
     /// Maps the display's framebuffer into the caller, which has the focus.
     fn map_framebuffer(address: u64) -> ();
@@ -98,6 +100,10 @@ crate::protocol! {
     fn still_working() -> ();
     /// However the caller ends, the role then gets back the driver that it has now.
     fn restore_driver_at_exit(role: u8) -> ();
+    /// The app that a shell started, which is this one or its ancestor.
+    fn job_of(task: TaskId) -> Pid;
+    /// The caller's own number, and its parent's.
+    fn own_pids() -> [Pid; 2];
 }
 
 /// Apps cannot allocate the last 3 MiB, so that a shell can still start a command.
@@ -143,18 +149,37 @@ numbered_enum! {
 }
 
 numbered_enum! {
+    /// Pome has no signals, but reports a program's end by these, as Unix would.
+    pub enum Signal {
+        Interrupt = 2,
+        IllegalInstruction = 4,
+        Abort = 6,
+        Arithmetic = 8,
+        Kill = 9,
+        Segmentation = 11,
+        BrokenPipe = 13,
+    }
+}
+
+numbered_enum! {
     pub enum Mishap {
         Crash = 0,
         Hang = 1,
     }
 }
 
-#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[derive(Clone, Copy, Debug, Default, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
 pub struct ChildEnd {
     pub pid: Pid,
     /// An [`Outcome`], or zero if no child has ended.
     pub outcome: u32,
+    /// What it gave to `exit`, or zero.
+    pub status: u8,
+    /// The signal that would have ended it on Unix, or zero if it ended by itself.
+    pub signal: u8,
+    /// The [`Modes`](crate::modes::Modes) that it has left its terminal in.
+    pub modes: u16,
 }
 
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]

@@ -8,7 +8,7 @@ use pome_abi::Slot;
 use pome_rt::sys;
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes, KnownLayout};
 
-use crate::{Error, Sequence, display, serial};
+use crate::{Error, Sequence, display, modes, serial};
 
 const _: () = assert!(display::Operation::write as u64 == serial::Operation::write as u64);
 
@@ -40,6 +40,14 @@ impl Chunk {
         chunk
     }
 
+    #[doc(hidden)]
+    pub fn with_more(self, has_more: bool) -> Self {
+        Self {
+            more: has_more.into(),
+            ..self
+        }
+    }
+
     pub fn bytes(&self) -> &[u8] {
         &self.bytes[..Self::CAPACITY.min(self.length.into())]
     }
@@ -61,6 +69,7 @@ impl Printer {
     fn send(&mut self, more: bool) -> fmt::Result {
         let mut chunk = core::mem::replace(&mut self.0, Chunk::new_zeroed());
         chunk.more = more.into();
+        modes::observe(chunk.bytes());
         loop {
             match serial::Client(Slot::TERMINAL).write(Sequence::fresh(), chunk) {
                 Err(Error::Busy) => sys::pause(Duration::from_millis(2)),

@@ -16,7 +16,7 @@ mod process;
 pub mod sys;
 mod task_page;
 
-pub use process::{Ending, Termination, args, exit, name};
+pub use process::{EXTRA, Ending, Termination, args, exit, exit_with, extras, name};
 pub use task_page::{Letter, TaskPage};
 
 #[doc(hidden)]

@@ -16,7 +16,7 @@ fn words() -> impl Iterator<Item = &'static str> {
 
 /// The program's name.
 pub fn name() -> &'static str {
-    // `init` is the one task that nobody wrote a letter to.
+    // `init` has no arguments, since no task started it.
     words()
         .next()
         .filter(|name| !name.is_empty())
@@ -25,7 +25,17 @@ pub fn name() -> &'static str {
 
 /// The program's arguments, without its name.
 pub fn args() -> impl Iterator<Item = &'static str> {
-    words().skip(1)
+    words().skip(1).filter(|word| !word.starts_with(EXTRA))
+}
+
+/// Starts a word of a command that is no argument, but tells of a stream or a variable.
+#[doc(hidden)]
+pub const EXTRA: char = '\x01';
+
+/// Those words, without the mark.
+#[doc(hidden)]
+pub fn extras() -> impl Iterator<Item = &'static str> {
+    words().skip(1).filter_map(|word| word.strip_prefix(EXTRA))
 }
 
 pome_abi::numbered_enum! {
@@ -46,10 +56,16 @@ impl Ending {
 
 /// Ends this task.
 pub fn exit(ending: Ending, last_words: impl Display) -> ! {
+    exit_with(ending, 0, last_words)
+}
+
+/// The same, with an exit status of its own choice, unless that is zero.
+#[doc(hidden)]
+pub fn exit_with(ending: Ending, status: u8, last_words: impl Display) -> ! {
     TaskPage::own().write_letter(last_words);
     let refusal = sys::call(
         Role::System.slot(),
-        Message::new(Ending::LABEL, &(ending as u64)),
+        Message::new(Ending::LABEL, &[ending as u8, status]),
     );
     // Only `init` gets here, as it cannot call itself. Its fault stops the kernel.
     #[cfg(target_os = "none")]

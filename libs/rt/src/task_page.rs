@@ -5,7 +5,7 @@
 
 use core::fmt::{self, Write};
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use core::sync::atomic::{AtomicU8, AtomicU32};
+use core::sync::atomic::{AtomicU8, AtomicU16, AtomicU32};
 
 use pome_abi::Endpoint;
 use pome_abi::image::Program;
@@ -23,7 +23,9 @@ pub type Letter = heapless::String<LETTER_SIZE>;
 #[repr(C, align(4096))]
 pub struct TaskPage {
     /// The task's place, which tells the serial server where to look.
-    place: AtomicU32,
+    place: AtomicU16,
+    /// What the task has done to its terminal, for its shell to undo.
+    terminal_modes: AtomicU16,
     /// Counts the tasks that have had the page.
     tenancy: AtomicU32,
     /// How much is mapped at [`FILES`].
@@ -73,6 +75,7 @@ impl TaskPage {
     /// Readies the page for a new task. Log lines of the last one stay until they are taken.
     pub fn hand_to(&self, place: u8, program: &Program) {
         self.place.store(place.into(), Relaxed);
+        self.set_terminal_modes(0);
         self.file_pages.store(program.file_pages(), Relaxed);
         self.serves.store(program.serves.into(), Relaxed);
         self.tenancy.fetch_add(1, Relaxed);
@@ -91,6 +94,7 @@ impl TaskPage {
     }
 
     /// The role that this task serves.
+    #[inline]
     pub fn own_role() -> Option<Endpoint> {
         Endpoint::new(Self::own().serves.load(Relaxed).into())
     }
@@ -115,6 +119,14 @@ impl TaskPage {
             self.folder_length.store(path.len() as u32, Relaxed);
         }
         fits
+    }
+
+    pub fn terminal_modes(&self) -> u16 {
+        self.terminal_modes.load(Relaxed)
+    }
+
+    pub fn set_terminal_modes(&self, modes: u16) {
+        self.terminal_modes.store(modes, Relaxed);
     }
 
     /// Changes when the page goes to a new task.

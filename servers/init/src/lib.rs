@@ -33,6 +33,7 @@ use pome_abi::{Endpoint, Error, Message, Notifications, TaskId};
 use pome_protocols::{Service, system};
 use pome_rt::sys::KernelTime;
 
+use devices::focus::Focus;
 use devices::pci::Pci;
 use kernel::Task;
 use loader::Executable;
@@ -50,8 +51,7 @@ struct Init {
     processes: Processes,
     /// By endpoint.
     roles: Vec<Supervised>,
-    /// The app that has the screen, keys and sound. With none, they are the screen shell's.
-    focus: Option<Task>,
+    focus: Focus,
     pci: Pci,
     /// When the watchdog next looks at the servers. While nothing runs, it does not.
     next_round: Option<KernelTime>,
@@ -79,7 +79,7 @@ pub fn main() -> Result<(), Error> {
         pci: Pci::new(originals[0].program, image.roles.len()),
         programs: originals.clone(),
         originals,
-        focus: None,
+        focus: Focus::default(),
         next_round: None,
         alarm: None,
     };

@@ -7,7 +7,8 @@ use alloc::{format, vec};
 
 use pome_abi::image::RoleKind;
 use pome_abi::{Endpoint, Error, InterruptedCall, Quota, StartReason, TaskId};
-use pome_protocols::system::{self, Outcome, Pid};
+use pome_protocols::modes::Modes;
+use pome_protocols::system::{self, ChildEnd, Outcome, Pid, Signal};
 use pome_rt::sys::{self, KernelTime};
 
 use crate::devices::log::task_page;
@@ -50,8 +51,39 @@ pub struct Process {
 pub struct End {
     app: App,
     pub pid: Pid,
-    pub outcome: Outcome,
+    pub cause: Cause,
     pub report: String,
+    pub terminal_modes: u16,
+}
+
+/// Why an app has ended.
+#[derive(Clone, Copy)]
+pub enum Cause {
+    Succeeded,
+    /// With its exit status, or zero if it gave none.
+    Failed(u8),
+    Crashed(Signal),
+    Killed,
+    Interrupted,
+}
+
+impl End {
+    pub fn describe(&self) -> ChildEnd {
+        let (outcome, status, signal) = match self.cause {
+            Cause::Succeeded => (Outcome::Succeeded, 0, 0),
+            Cause::Failed(status) => (Outcome::Failed, status, 0),
+            Cause::Crashed(signal) => (Outcome::Failed, 0, signal as u8),
+            Cause::Killed => (Outcome::Killed, 0, Signal::Kill as u8),
+            Cause::Interrupted => (Outcome::Interrupted, 0, Signal::Interrupt as u8),
+        };
+        ChildEnd {
+            pid: self.pid,
+            outcome: outcome as u32,
+            status,
+            signal,
+            modes: self.terminal_modes,
+        }
+    }
 }
 
 pub struct Processes {
@@ -233,7 +265,7 @@ impl Init {
     /// Destroys a task, and all that it started.
     pub fn destroy(&mut self, task: Task, interrupted: InterruptedCall) {
         while let Some(child) = self.processes.find(|child| child.parent() == Some(task)) {
-            self.end_app(&child, Outcome::Killed, String::new());
+            self.end_app(&child, Cause::Killed, String::new());
         }
         self.pci.take_back(task);
         task.destroy(interrupted);
@@ -241,7 +273,7 @@ impl Init {
         self.processes.ended.retain(|end| end.app.parent != task);
     }
 
-    pub fn end_app(&mut self, process: &Process, outcome: Outcome, report: String) {
+    pub fn end_app(&mut self, process: &Process, cause: Cause, report: String) {
         let (Some(app), pid) = (process.app(), process.pid) else {
             return;
         };
@@ -252,11 +284,19 @@ impl Init {
         if let Some(role) = process.executable.program.serves() {
             self.leave_empty(role);
         }
+        // Only the shell restores the terminal, so it must learn what its command's children did.
+        let (terminal_modes, parent) = (
+            task_page(process.task.0).terminal_modes(),
+            task_page(app.parent.0),
+        );
+        parent
+            .set_terminal_modes(parent.terminal_modes() | terminal_modes & Modes::OF_OUTPUT.bits());
         self.processes.ended.push(End {
             app,
             pid,
-            outcome,
+            cause,
             report,
+            terminal_modes,
         });
         app.parent.notify(system::NEWS);
     }

@@ -9,14 +9,14 @@ use pome_abi::{Access, Endpoint, Fault, Role, TaskId, TaskState, layout};
 use pome_protocols::Error;
 use pome_protocols::system::{self, Activity, ChildEnd, Connected, Installed, MemoryInfo, Mishap};
 use pome_protocols::system::{
-    Outcome, PciFunction, Pid, ProgramInfo, Region, RoleInfo, TaskInfo, TraceCommand, TraceInfo,
+    PciFunction, Pid, ProgramInfo, Region, RoleInfo, Signal, TaskInfo, TraceCommand, TraceInfo,
 };
 use pome_rt::{Ending, sys};
 
 use crate::devices::log::task_page;
 use crate::devices::power;
 use crate::kernel::{self, Task};
-use crate::processes::{Kind, Process};
+use crate::processes::{Cause, Kind, Process};
 use crate::supervise::{Death, Supervised};
 use crate::{Explained, Init, find, trace};
 
@@ -78,7 +78,7 @@ impl Init {
                 return Err(title + " is not a child of this task");
             }
             Kind::Server(role) => self.end_server(role, Death::Ordered("was killed")),
-            Kind::App(_) => self.end_app(&target, Outcome::Killed, title + " was killed"),
+            Kind::App(_) => self.end_app(&target, Cause::Killed, title + " was killed"),
         }
         Ok(())
     }
@@ -91,16 +91,17 @@ impl system::Server for Init {
     }
 
     fn exit(&mut self, caller: TaskId, ending: u64) -> Result {
+        let [ending, status, ..] = ending.to_le_bytes();
         let (process, letter) = (self.process(caller)?, task_page(caller).read_letter());
-        let (ending, words) = (Ending::from_number(ending), letter.as_str().into());
+        let (ending, words) = (Ending::from_number(ending.into()), letter.as_str().into());
         match (ending.ok_or(Error::OutOfRange)?, process.kind) {
             (Ending::Panicked, _) => {
                 process.log_backtrace(None);
-                self.crashed(&process, format!("panicked: {words}"));
+                self.crashed(&process, Signal::Abort, format!("panicked: {words}"));
             }
             (_, Kind::Server(role)) => self.end_server(role, Death::Exited(words)),
-            (Ending::Failed, _) => self.end_app(&process, Outcome::Failed, words),
-            (Ending::Succeeded, _) => self.end_app(&process, Outcome::Succeeded, String::new()),
+            (Ending::Failed, _) => self.end_app(&process, Cause::Failed(status), words),
+            (Ending::Succeeded, _) => self.end_app(&process, Cause::Succeeded, String::new()),
         }
         Ok(())
     }
@@ -113,8 +114,7 @@ impl system::Server for Init {
     fn collect(&mut self, caller: TaskId) -> Result<ChildEnd> {
         let end = self.processes.collect(Task(caller));
         let end = end.inspect(|end| task_page(caller).write_letter(&end.report));
-        let (pid, outcome) = end.map_or((Pid(0), 0), |end| (end.pid, end.outcome as u32));
-        Ok(ChildEnd { pid, outcome })
+        Ok(end.map(|end| end.describe()).unwrap_or_default())
     }
 
     fn kill(&mut self, caller: TaskId) -> Result {
@@ -143,7 +143,7 @@ impl system::Server for Init {
             pages: report.pages as u32,
             priority: pome_abi::Priority(program.priority.nominal()),
             state: report.state as u8,
-            has_focus: (self.focus == Some(process.task)).into(),
+            has_focus: (self.focus.holder() == Some(process.task)).into(),
             unused: [0; _],
         })
     }
@@ -325,6 +325,21 @@ impl system::Server for Init {
     fn restore_driver_at_exit(&mut self, caller: TaskId, role: u8) -> Result {
         self.managed_role(caller, role)
             .map(|role| self.role_mut(role).remember_driver(Task(caller)))
+    }
+
+    fn job_of(&mut self, _: TaskId, task: TaskId) -> Result<Pid> {
+        let app = self.processes.get(task).and_then(|process| process.app());
+        app.map(|app| app.job).ok_or(Error::OutOfRange)
+    }
+
+    fn own_pids(&mut self, caller: TaskId) -> Result<[Pid; 2]> {
+        let process = self.process(caller)?;
+        let parent = self.process(
+            process
+                .parent()
+                .map_or(TaskId::SUPERVISOR, |parent| parent.0),
+        )?;
+        Ok([process.pid, parent.pid])
     }
 
     fn start_dma(&mut self, caller: TaskId) -> Result<Region> {

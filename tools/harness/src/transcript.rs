@@ -132,7 +132,8 @@ impl Transcript {
     fn escape(&mut self, character: char) {
         self.partial_escape.push(character);
         match self.partial_escape.strip_prefix("\x1b[") {
-            None if character == ESCAPE => return,
+            // After a parenthesis comes the name of a character set.
+            None if matches!(character, ESCAPE | '(') => return,
             Some(_) if !character.is_ascii_alphabetic() && character != '~' => return,
             None => {}
             Some(sequence) => {
@@ -231,7 +232,7 @@ mod tests {
     fn editing_leaves_what_a_terminal_would_show() {
         assert_eq!(bytewise("lx\x08 \x08s\r\n").text(), "ls\n");
         assert_eq!(
-            bytewise("> old\r\x1b[K> ac\x1b[1Dbc\x1b[0m").text(),
+            bytewise("> old\r\x1b[K> ac\x1b[1Dbc\x1b[0m\x1b(B").text(),
             "> abc"
         );
         assert_eq!(bytewise("> a\r\x1b[K[1.0 INFO x] y\r\n> ab").text(), "> ab");

@@ -163,7 +163,7 @@ impl Description {
                 );
             }
             // There are no files without a disk.
-            let goes_too = |role: &str| role == storage::FILES && storage::ROLES.contains(&&**name);
+            let goes_too = |role: &str| role == storage::FILES && name == storage::DISK;
             roles.retain(|declared| declared.role.name != *name && !goes_too(&declared.role.name));
         }
 

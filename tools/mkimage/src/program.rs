@@ -262,6 +262,12 @@ impl Program {
         if self.name == SHELL {
             calls.extend(rules::TERMINALS.map(Role::name).map(here));
         }
+        let services = calls
+            .iter()
+            .filter(|call| Role::from_name(&call.name).is_none());
+        if self.serves.is_none() && services.count() < image::Program::MAX_SERVICES {
+            calls.push(here(storage::PIPES));
+        }
         for call in calls {
             if self.calls.iter().all(|earlier| earlier.name != call.name) {
                 self.calls.push(call);

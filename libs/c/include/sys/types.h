@@ -10,4 +10,8 @@ typedef unsigned long nlink_t;
 typedef long blksize_t, blkcnt_t;
 #endif
 
+#ifdef __POME_BSD
+#include <sys/select.h>
+#endif
+
 #endif

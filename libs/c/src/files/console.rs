@@ -1,12 +1,14 @@
-//! Standard output goes to the shell that started the program, and standard input is lines typed
-//! there or on the keyboard.
+//! The terminal: what is printed there, and what is typed.
 
-use pome::input::{self, Event, KeyAction};
-use pome_protocols::shell;
+use core::time::Duration;
+
+use pome::io::terminal;
+use pome_abi::Notifications;
+use pome_rt::sys::{self, KernelTime};
 use spin::mutex::SpinMutex;
 
+use super::termios;
 use crate::errno::{Errno, Result};
-use crate::pointers::Lossy;
 
 /// `stdout` and `stderr` share it, which keeps them in order.
 static UNSENT: SpinMutex<heapless::Vec<u8, 1024>> = SpinMutex::new(heapless::Vec::new());
@@ -15,7 +17,7 @@ pub fn write(bytes: &[u8]) {
     let mut unsent = UNSENT.lock();
     for &byte in bytes {
         if unsent.is_full() {
-            send(&mut unsent);
+            terminal::write(&core::mem::take(&mut *unsent));
         }
         _ = unsent.push(byte);
     }
@@ -26,83 +28,62 @@ pub fn has_whole_line() -> bool {
 }
 
 pub fn flush() {
-    send(&mut UNSENT.lock());
+    let mut unsent = UNSENT.lock();
+    if !unsent.is_empty() {
+        terminal::write(&unsent);
+        unsent.clear();
+    }
 }
 
 /// The last flush, when the rest of a character can no longer come.
 pub fn finish() {
-    let unsent = core::mem::take(&mut *UNSENT.lock());
-    if !unsent.is_empty() {
-        pome::print!("{}", Lossy(&unsent));
-    }
-}
-
-/// Keeps back a character whose last bytes are yet to come.
-fn send(unsent: &mut heapless::Vec<u8, 1024>) {
-    let tail = unsent
-        .utf8_chunks()
-        .last()
-        .map_or(&[][..], |chunk| chunk.invalid());
-    let is_partial = str::from_utf8(tail).is_err_and(|error| error.error_len().is_none());
-    let whole = unsent.len() - if is_partial { tail.len() } else { 0 };
-    if whole > 0 {
-        pome::print!("{}", Lossy(&unsent[..whole]));
-        unsent.drain(..whole);
-    }
+    flush();
+    terminal::finish();
 }
 
 pub type Line = heapless::Vec<u8, 1024>;
 
-/// Waits for a line, with echo, Backspace and Ctrl+U. Ctrl+D ends it early, so an empty one is the
-/// end. One that does not fit comes in parts.
-pub fn read_line(line: &mut Line) -> Result {
-    // This takes the keyboard, or the first keys in answer to a prompt could go to the shell.
-    _ = input::held();
+pub fn read_line(line: &mut Line, may_wait: bool) -> Result {
+    _ = line.resize(line.capacity(), 0);
+    let length = read(line, may_wait);
+    line.truncate(length.unwrap_or(0));
+    length.map(drop)
+}
+
+/// Reads as `termios` has been told to.
+pub fn read(bytes: &mut [u8], may_wait: bool) -> Result<usize> {
+    terminal::prepare_to_read();
     flush();
-    line.clear();
-    while line.len() + char::MAX_LEN_UTF8 <= line.capacity() {
-        match next_character()? {
-            '\x04' => break,
-            '\x08' => erase(line),
-            '\x15' => (0..line.len()).for_each(|_| erase(line)),
-            typed if matches!(typed, '\n' | '\t') || !typed.is_control() => {
-                pome::print!("{typed}");
-                _ = line.extend_from_slice(typed.encode_utf8(&mut [0; 4]).as_bytes());
-                if typed == '\n' {
-                    break;
-                }
-            }
-            _ => {}
-        }
-    }
-    Ok(())
-}
-
-fn erase(line: &mut Line) {
-    if let Some((start, _)) = str::from_utf8(line)
-        .ok()
-        .and_then(|it| it.char_indices().last())
-    {
-        line.truncate(start);
-        pome::print!("\x08 \x08");
-    }
-}
-
-fn next_character() -> Result<char> {
+    let (least, patience) = termios::least_and_patience();
+    let mut length = 0;
+    // With no least number of bytes the time counts from now, and otherwise from each byte.
+    let mut deadline = (least == 0).then(|| sys::now() + patience);
     loop {
-        let from_shell = shell::CLIENT.typed().ok();
-        if let Some(character) = from_shell.filter(|&it| it != 0).and_then(char::from_u32) {
-            return Ok(character);
-        }
-        match input::try_read() {
-            Ok(Some(Event::Key(key))) if key.action != KeyAction::Up => {
-                if let Some(character) = key.character {
-                    return Ok(character);
-                }
+        if let Some(more) = terminal::try_read(&mut bytes[length..]).or(Err(Errno::Busy))? {
+            length += more;
+            if more == 0 || length >= least.min(bytes.len()) {
+                return Ok(length);
             }
-            Ok(Some(_)) => {}
-            Err(_) if from_shell.is_none() => return Err(Errno::Busy),
-            Ok(None) | Err(_) => input::wait_or(shell::NEWS),
+            deadline = (!patience.is_zero()).then(|| sys::now() + patience);
+        } else if !may_wait && length == 0 && least != 0 {
+            return Err(Errno::WouldBlock);
+        } else if !may_wait || !wait_until(deadline, terminal::wait_or) {
+            return Ok(length);
         }
     }
+}
+
+/// Has `wait` sleep for news, unless `deadline` has passed. Tells whether it has slept.
+pub fn wait_until(deadline: Option<KernelTime>, wait: fn(Notifications) -> Notifications) -> bool {
+    let is_early = deadline.is_none_or(|deadline| sys::now() < deadline);
+    if is_early {
+        sys::set_alarm(deadline);
+        wait(Notifications::ALARM);
+    }
+    is_early
+}
+
+/// The time that is `timeout` from now, or never.
+pub fn deadline_after(timeout: Option<Duration>) -> Option<KernelTime> {
+    timeout.and_then(|timeout| sys::now().checked_add(timeout))
 }

@@ -3,13 +3,17 @@
 pub mod console;
 mod disk;
 mod folders;
+pub mod inherit;
 mod memory;
 mod names;
+mod pipe;
+mod poll;
 mod posix;
 mod stdio;
 mod store;
 mod stream;
 mod temporary;
+mod termios;
 mod wide;
 
 use core::ffi::c_int;
@@ -21,6 +25,8 @@ use crate::errno::{Errno, Result};
 use crate::process::crash;
 use disk::DiskFile;
 use names::Opened;
+use pipe::PipeFile;
+pub use posix::stream_for;
 use store::Store;
 pub use stream::Stream;
 use stream::{Open, Target};
@@ -36,7 +42,7 @@ const NULL_DEVICE: &[u8] = b"/dev/null";
 pub struct File(usize);
 
 impl File {
-    const NULL: Self = Self(0);
+    pub const NULL: Self = Self(0);
     pub const STDIN: Self = Self(1);
     pub const STDOUT: Self = Self(2);
     pub const STDERR: Self = Self(3);
@@ -46,7 +52,7 @@ impl File {
         Self(descriptor as u32 as usize + 1)
     }
 
-    fn descriptor(self) -> usize {
+    pub fn descriptor(self) -> usize {
         self.0
             .checked_sub(1)
             .unwrap_or_else(|| crash("a FILE pointer is null; did fopen fail?"))
@@ -56,7 +62,9 @@ impl File {
 struct Files {
     open: [Option<Open>; FOPEN_MAX],
     on_disk: [Option<DiskFile>; FOPEN_MAX],
-    /// Whether any of those may have something in its buffer that is yet to be written.
+    names: [inherit::Name; FOPEN_MAX],
+    pipes: [Option<PipeFile>; FOPEN_MAX],
+    /// Whether any file on the disk may have something in its buffer that is yet to be written.
     has_unsent: bool,
     store: Store,
     /// What was typed for standard input.
@@ -80,6 +88,8 @@ impl Files {
         Self {
             open,
             on_disk: [const { None }; _],
+            names: [const { inherit::Name::new() }; _],
+            pipes: [const { None }; _],
             has_unsent: false,
             store: Store::new(),
             line: console::Line::new(),
@@ -105,6 +115,8 @@ impl Files {
                 let index = self.on_disk.iter().position(Option::is_none);
                 let index = index.ok_or(Errno::TooManyFiles)?;
                 self.on_disk[index] = Some(DiskFile::new(opened));
+                self.names[index].clear();
+                _ = self.names[index].extend_from_slice(path.unwrap_or_default());
                 Target::Disk(index)
             }
         };
@@ -131,10 +143,14 @@ impl Files {
             Target::Memory(_) => return Err(Errno::BadFile),
             Target::Stored(node) => self.store.share(node),
             Target::Disk(index) => self.on_disk[index].iter_mut().for_each(|it| it.users += 1),
+            Target::Pipe(index) => self.pipes[index].iter_mut().for_each(|it| it.users += 1),
             _ => {}
         }
         _ = self.close(copy);
         self.open[copy.descriptor()] = Some(open);
+        self.open[copy.descriptor()]
+            .iter_mut()
+            .for_each(|open| open.is_closed_on_exec = false);
         Ok(copy)
     }
 
@@ -153,6 +169,13 @@ impl Files {
                 }
                 return flushed;
             }
+            Target::Pipe(index) => {
+                let pipe = self.pipes[index].as_mut().ok_or(Errno::BadFile)?;
+                let flushed = pipe.flush();
+                pipe.users -= 1;
+                self.pipes[index].take_if(|pipe| pipe.users == 0);
+                return flushed;
+            }
             _ => console::flush(),
         }
         Ok(())
@@ -162,10 +185,25 @@ impl Files {
 /// Empties every file's buffer, and returns the last error.
 pub fn flush_all() -> Result {
     let mut outcome = Ok(());
-    for disk in FILES.lock().on_disk.iter_mut().flatten() {
+    let mut files = FILES.lock();
+    for disk in files.on_disk.iter_mut().flatten() {
         outcome = disk.flush().and(outcome);
     }
+    for pipe in files.pipes.iter_mut().flatten() {
+        outcome = pipe.flush().and(outcome);
+    }
     outcome
+}
+
+pub fn close(file: File) -> Result {
+    FILES.lock().close(file)
+}
+
+/// Writes a line to `stderr`.
+pub fn complain(line: core::fmt::Arguments) {
+    _ = with(File::STDERR, |stream| {
+        stream.write(alloc::format!("{line}\n").as_bytes())
+    });
 }
 
 fn open(path: Option<&[u8]>, mode: Mode) -> Result<File> {
@@ -174,29 +212,47 @@ fn open(path: Option<&[u8]>, mode: Mode) -> Result<File> {
     files.open_as(file, path, mode)
 }
 
+/// A program that is about to wait for an answer must first have sent its prompt.
+fn for_use(pipes: &mut [Option<PipeFile>], index: usize) -> Option<&mut PipeFile> {
+    let may_wait = pipes[index]
+        .as_ref()
+        .is_some_and(|pipe| !pipe.end.is_for_writing() && pipe.ahead().is_empty());
+    if may_wait {
+        let present = pipes.iter_mut().map_while(Option::as_mut);
+        present
+            .filter(|pipe| pipe.buffering == disk::Buffering::Lines)
+            .for_each(|pipe| _ = pipe.flush());
+    }
+    pipes[index].as_mut()
+}
+
 /// Runs one call's worth of reading or writing.
 pub fn with<T>(file: File, action: impl FnOnce(&mut Stream) -> Result<T>) -> Result<T> {
     let Files {
         open,
         on_disk,
+        pipes,
         has_unsent,
         store,
         line,
+        ..
     } = &mut *FILES.lock();
     let open = open
         .get_mut(file.descriptor())
         .and_then(Option::as_mut)
         .ok_or(Errno::BadFile)?;
     let target = open.target;
-    let disk = match target {
-        Target::Disk(index) => on_disk[index].as_mut(),
-        _ => None,
+    let (disk, pipe) = match target {
+        Target::Disk(index) => (on_disk[index].as_mut(), None),
+        Target::Pipe(index) => (None, for_use(pipes, index)),
+        _ => (None, None),
     };
     let result = action(&mut Stream {
         open,
         store,
         line,
         disk,
+        pipe,
         has_unsent,
     });
     if let Target::Terminal { is_buffered } = target

@@ -6,7 +6,7 @@ use core::mem::MaybeUninit;
 use pome::files::{self, Metadata, Mode, raw};
 
 use super::disk::BUFFER_SIZE;
-use super::{FILES, File, NULL_DEVICE, Stream, console, with};
+use super::{FILES, File, NULL_DEVICE, Stream, inherit, with};
 use crate::errno::{Errno, OrErrno, Result, status};
 use crate::pointers::{Buffer, Text, array, array_mut};
 
@@ -17,6 +17,13 @@ const O_CREAT: c_int = 0o100;
 const O_EXCL: c_int = 0o200;
 const O_TRUNC: c_int = 0o1000;
 const O_APPEND: c_int = 0o2000;
+const O_RDWR: c_int = 2;
+const O_NONBLOCK: c_int = 0o4000;
+const O_CLOEXEC: c_int = 0o2_000_000;
+const F_GETFD: c_int = 1;
+const F_SETFD: c_int = 2;
+const F_GETFL: c_int = 3;
+const F_SETFL: c_int = 4;
 const SEEK_SET: c_int = 0;
 
 export!(
@@ -27,8 +34,7 @@ fn descriptor(file: Result<File>) -> c_int {
     file.map(|file| file.descriptor() as c_int).or_errno(-1)
 }
 
-/// Files have no permissions, so it never reads a third argument.
-extern "C" fn open(path: Text, flags: c_int) -> c_int {
+fn mode_of(flags: c_int) -> Mode {
     let mut mode = Mode::empty();
     mode.set(Mode::READ, flags & O_ACCMODE != O_WRONLY);
     mode.set(Mode::WRITE, flags & O_ACCMODE != O_RDONLY);
@@ -36,7 +42,66 @@ extern "C" fn open(path: Text, flags: c_int) -> c_int {
     mode.set(Mode::CREATE, flags & O_CREAT != 0);
     mode.set(Mode::TRUNCATE, flags & O_TRUNC != 0);
     mode.set(Mode::EXCLUSIVE, flags & O_EXCL != 0);
-    descriptor(super::open(Some(path.bytes()), mode))
+    mode
+}
+
+/// Files have no permissions, so it never reads a third argument.
+extern "C" fn open(path: Text, flags: c_int) -> c_int {
+    descriptor(super::open(Some(path.bytes()), mode_of(flags)))
+}
+
+/// What a child gets, if `path` is opened for it with `flags`.
+pub fn stream_for(path: &str, flags: c_int) -> Result<pome::io::Stream> {
+    let file = super::open(Some(path.as_bytes()), mode_of(flags))?;
+    let stream = inherit::stream_of(file.descriptor() as c_int);
+    super::close(file).and(stream)
+}
+
+export!(pipe, pipe2, fcntl);
+
+extern "C" fn pipe(descriptors: &mut MaybeUninit<[c_int; 2]>) -> c_int {
+    pipe2(descriptors, 0)
+}
+
+extern "C" fn pipe2(descriptors: &mut MaybeUninit<[c_int; 2]>, flags: c_int) -> c_int {
+    let open = |end| inherit::open_pipe(end, flags & O_CLOEXEC != 0);
+    status(
+        pome::io::pipe()
+            .map_err(Errno::from)
+            .and_then(|(reader, writer)| {
+                let reader = open(reader)?;
+                let writer = open(writer).inspect_err(|_| _ = super::close(reader))?;
+                for &descriptor in
+                    &*descriptors.write([reader, writer].map(|file| file.descriptor() as c_int))
+                {
+                    fcntl(descriptor, F_SETFL, flags);
+                }
+                Ok(())
+            }),
+    )
+}
+
+extern "C" fn fcntl(descriptor: c_int, command: c_int, argument: c_int) -> c_int {
+    let outcome = with(File::of(descriptor), |stream| {
+        let open = &mut *stream.open;
+        match command {
+            F_GETFD => return Ok(open.is_closed_on_exec.into()),
+            F_SETFD => open.is_closed_on_exec = argument & 1 != 0,
+            F_GETFL => {
+                let access = [O_RDONLY, O_WRONLY, O_RDWR]
+                    .into_iter()
+                    .rfind(|&access| open.mode.contains(mode_of(access)));
+                let flag = |is_set: bool, flag| if is_set { flag } else { 0 };
+                return Ok(access.unwrap_or(0)
+                    | flag(open.mode.contains(Mode::APPEND), O_APPEND)
+                    | flag(!open.may_wait, O_NONBLOCK));
+            }
+            F_SETFL => open.may_wait = argument & O_NONBLOCK == 0,
+            _ => return Err(Errno::Invalid),
+        }
+        Ok(0)
+    });
+    outcome.or_errno(-1)
 }
 
 extern "C" fn creat(path: Text) -> c_int {
@@ -70,7 +135,7 @@ unsafe extern "C" fn read(descriptor: c_int, start: *mut u8, length: usize) -> i
     count(with(File::of(descriptor), |stream| {
         // The end-of-file indicator belongs to `stdio.h`.
         let was_at_end = core::mem::take(&mut stream.open.is_at_end);
-        let length = stream.read_slice(bytes, stream.is_console().then_some(b'\n'));
+        let length = stream.read_some(bytes);
         stream.open.is_at_end = was_at_end;
         length
     }))
@@ -93,10 +158,7 @@ unsafe extern "C" fn write(descriptor: c_int, start: *const u8, length: usize) -
                 }
                 Ok(done)
             }
-            None => stream
-                .write(bytes)
-                .map(|()| console::flush())
-                .map(|()| length),
+            None => stream.write_some(bytes),
         }
     });
     count(written)
@@ -198,6 +260,7 @@ impl Status {
     const FILE: u32 = 0o100_666;
     const READ_ONLY_FILE: u32 = 0o100_444;
     const FOLDER: u32 = 0o040_777;
+    const PIPE: u32 = 0o010_600;
     const DEVICE: u32 = 0o020_666;
 
     /// `None` is a device.
@@ -241,8 +304,13 @@ extern "C" fn stat(path: Text, place: &mut MaybeUninit<Status>) -> c_int {
 }
 
 extern "C" fn fstat(descriptor: c_int, place: &mut MaybeUninit<Status>) -> c_int {
-    let metadata = with(File::of(descriptor), |stream| stream.metadata());
-    status(metadata.map(|metadata| _ = place.write(Status::new(metadata))))
+    status(with(File::of(descriptor), |stream| {
+        let status = place.write(Status::new(stream.metadata()?));
+        if stream.pipe.is_some() {
+            status.mode = Status::PIPE;
+        }
+        Ok(())
+    }))
 }
 
 extern "C" fn access(path: Text) -> c_int {
@@ -256,7 +324,9 @@ extern "C" fn utime(path: Text, times: Option<&[i64; 2]>) -> c_int {
 }
 
 extern "C" fn chdir(path: Text) -> c_int {
-    status(FILES.lock().store.enter(path.bytes()))
+    let mut files = FILES.lock();
+    files.anchor_names();
+    status(files.store.enter(path.bytes()))
 }
 
 extern "C" fn getcwd(buffer: Buffer, size: usize) -> Buffer {

@@ -68,7 +68,7 @@ extern "C" fn fdopen(descriptor: c_int, mode: Text) -> File {
         if !stream.is_console() && !stream.open.mode.contains(mode & (Mode::READ | Mode::WRITE)) {
             return Err(Errno::Invalid);
         }
-        if mode.contains(Mode::APPEND) && !stream.is_console() {
+        if mode.contains(Mode::APPEND) && !stream.is_console() && stream.pipe.is_none() {
             stream.seek(0, SEEK_END)?;
         }
         Ok(file)

@@ -7,6 +7,7 @@ use pome::files::{self, Metadata, Mode, SeekFrom};
 use super::console;
 use super::disk::{Buffering, DiskFile};
 use super::memory::MemoryFile;
+use super::pipe::PipeFile;
 use super::store::{NodeId, Store};
 use crate::errno::{Errno, Result};
 
@@ -19,6 +20,8 @@ pub enum Target {
     Stored(NodeId),
     /// An index in the table of files on the disk.
     Disk(usize),
+    /// An index in the table of pipes.
+    Pipe(usize),
     Memory(MemoryFile),
     /// `/dev/null`
     Null,
@@ -45,6 +48,9 @@ pub struct Open {
     pub is_at_end: bool,
     pub has_failed: bool,
     pub orientation: Option<Orientation>,
+    /// Unless `O_NONBLOCK` is set.
+    pub may_wait: bool,
+    pub is_closed_on_exec: bool,
 }
 
 impl Open {
@@ -58,6 +64,8 @@ impl Open {
             is_at_end: false,
             has_failed: false,
             orientation: None,
+            may_wait: true,
+            is_closed_on_exec: false,
         }
     }
 }
@@ -67,6 +75,7 @@ pub struct Stream<'files> {
     pub(super) store: &'files mut Store,
     pub(super) line: &'files mut console::Line,
     pub(super) disk: Option<&'files mut DiskFile>,
+    pub pipe: Option<&'files mut PipeFile>,
     pub(super) has_unsent: &'files mut bool,
 }
 
@@ -129,14 +138,18 @@ impl Stream<'_> {
             let filled = disk.fill();
             self.note(filled)?;
         }
-        let is_drained = self.open.pushed == 0 && self.open.position >= self.line.len();
-        if matches!(self.open.target, Target::Typed) && is_drained {
+        if let Some(pipe) = self.pipe.as_mut().filter(|_| self.open.pushed == 0) {
+            let filled = pipe.fill(self.open.may_wait);
+            self.note(filled)?;
+        }
+        if matches!(self.open.target, Target::Typed) && !self.has_unread() {
             self.open.position = 0;
-            let typed = console::read_line(self.line);
+            let typed = console::read_line(self.line, self.open.may_wait);
             self.note(typed)?;
         }
         let all = match (self.open.target, &self.disk) {
             (_, Some(disk)) => disk.ahead(),
+            (Target::Pipe(_), _) => self.pipe.as_ref().map_or(&[][..], |pipe| pipe.ahead()),
             (Target::Stored(node), _) => self.store.bytes(node),
             (Target::Memory(memory), _) => memory.get().bytes(),
             (Target::Null, _) => &[],
@@ -156,9 +169,53 @@ impl Stream<'_> {
     pub fn consume(&mut self, count: usize) {
         let from_pushback = count.min(self.open.pushed);
         self.open.pushed -= from_pushback;
-        match &mut self.disk {
-            Some(disk) => disk.consume(count - from_pushback),
-            None => self.open.position += count - from_pushback,
+        match (&mut self.disk, &mut self.pipe) {
+            (Some(disk), _) => disk.consume(count - from_pushback),
+            (_, Some(pipe)) => pipe.consume(count - from_pushback),
+            _ => self.open.position += count - from_pushback,
+        }
+    }
+
+    /// Whether this library holds bytes of the terminal or a pipe that have not been read.
+    pub fn has_unread(&self) -> bool {
+        let has_line =
+            matches!(self.open.target, Target::Typed) && self.open.position < self.line.len();
+        self.open.pushed > 0
+            || has_line
+            || self
+                .pipe
+                .as_ref()
+                .is_some_and(|pipe| !pipe.ahead().is_empty())
+    }
+
+    /// As `read` does: the terminal and a pipe give what they have, and do not wait for more.
+    pub fn read_some(&mut self, bytes: &mut [u8]) -> Result<usize> {
+        if self.pipe.is_none() && !matches!(self.open.target, Target::Typed) {
+            return self.read_slice(bytes, None);
+        }
+        self.require(Mode::READ)?;
+        match &self.pipe {
+            _ if self.has_unread() => {
+                let length = bytes.len().min(self.peek()?.map(<[u8]>::len).iter().sum());
+                self.read_slice(&mut bytes[..length], None)
+            }
+            Some(pipe) => pipe.read(bytes, self.open.may_wait),
+            None => console::read(bytes, self.open.may_wait),
+        }
+    }
+
+    /// As `write` does, past the buffer. Returns how much of `bytes`.
+    pub fn write_some(&mut self, bytes: &[u8]) -> Result<usize> {
+        let Some(pipe) = self.pipe.as_mut().filter(|pipe| pipe.end.is_for_writing()) else {
+            return self
+                .write(bytes)
+                .map(|()| console::flush())
+                .map(|()| bytes.len());
+        };
+        pipe.flush()?;
+        match self.open.may_wait {
+            true => Ok(pipe.end.write(bytes).map(|()| bytes.len())?),
+            false => pipe.end.try_write(bytes)?.ok_or(Errno::WouldBlock),
         }
     }
 
@@ -220,6 +277,7 @@ impl Stream<'_> {
                 })
             }
             Target::Null => Ok(()),
+            Target::Pipe(_) => self.pipe.as_mut().map_or(Ok(()), |pipe| pipe.write(bytes)),
             Target::Typed | Target::Terminal { .. } => {
                 console::write(bytes);
                 Ok(())
@@ -256,11 +314,15 @@ impl Stream<'_> {
             memory.get().publish(self.open.position);
         }
         let flushed = self.disk.as_mut().map_or(Ok(()), |disk| disk.flush());
+        let flushed = self.pipe.as_mut().map_or(flushed, |pipe| pipe.flush());
         self.note(flushed)
     }
 
     pub fn set_buffering(&mut self, buffering: Buffering) -> Result {
         self.unbuffered()?;
+        self.pipe
+            .iter_mut()
+            .for_each(|pipe| pipe.buffering = buffering);
         match (&mut self.open.target, &mut self.disk) {
             (Target::Terminal { is_buffered }, _) => *is_buffered = buffering != Buffering::None,
             (_, Some(disk)) => disk.buffering = buffering,
@@ -298,7 +360,7 @@ impl Stream<'_> {
             None => self.open.position,
         };
         let position = position.saturating_sub(self.open.pushed);
-        (!self.is_console())
+        (!self.is_console() && self.pipe.is_none())
             .then_some(position)
             .ok_or(Errno::CannotSeek)
     }

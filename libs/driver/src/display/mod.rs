@@ -5,6 +5,7 @@
 
 mod console;
 mod font;
+mod glyphs;
 mod palette;
 
 use core::cell::Cell;
@@ -21,9 +22,10 @@ use pome_rt::{memory, sys};
 use zerocopy::{FromBytes, IntoBytes};
 
 use crate::saved::{self, RoleState, publish};
-use console::Console;
 pub use console::{COLUMNS, CursorPosition, ROWS, Row, TextCell};
+use console::{Console, Line};
 pub use font::{Font, bios_font};
+use glyphs::Fitted;
 pub use palette::standard_palette;
 
 pub trait Display {
@@ -32,7 +34,8 @@ pub trait Display {
         bios_font()
     }
 
-    /// Shows 80x25 text, in the first 16 colours of [`standard_palette`]. Every row is drawn next.
+    /// Shows 80x25 text, in the first 16 colours of [`standard_palette`]. Every row is drawn next. This
+    /// is also called when the font changes.
     fn enter_text(&mut self, font: &Font);
     fn draw_row(&mut self, index: usize, row: &Row, font: &Font);
     fn move_cursor(&mut self, position: Option<CursorPosition>);
@@ -72,16 +75,16 @@ struct State {
 
 impl RoleState for State {
     const ROLE: Role = Role::Display;
-    const VERSION: u64 = 1;
+    const VERSION: u64 = 2;
 }
 
 struct Server<Hardware> {
     hardware: Hardware,
     header: &'static RoleHeader,
     state: &'static State,
-    font: Font,
+    fitted: Fitted,
     /// What the hardware shows in text mode, so that only changes are drawn.
-    drawn: [Option<Row>; ROWS],
+    drawn: [Option<Line>; ROWS],
 }
 
 /// The app's framebuffer. An app is below every display driver, so it does not run meanwhile.
@@ -94,7 +97,7 @@ fn with_framebuffer<T>(action: impl FnOnce(&mut Framebuffer) -> T) -> T {
 pub fn take_over<Hardware: Display>(mut hardware: Hardware) -> impl Service {
     let (header, state) = saved::open::<State>();
     let mut server = Server {
-        font: hardware.firmware_font(),
+        fitted: Fitted::new(hardware.firmware_font()),
         hardware,
         header,
         state,
@@ -131,7 +134,7 @@ impl<Hardware: Display> Server<Hardware> {
     fn switch_to(&mut self, mode: Mode) {
         publish(&self.state.mode, mode as u8);
         if mode == Mode::Text {
-            self.hardware.enter_text(&self.font);
+            self.hardware.enter_text(&self.fitted.font);
             self.drawn = [None; _];
         } else {
             self.hardware.enter_graphics();
@@ -165,12 +168,17 @@ impl<Hardware: Display> Server<Hardware> {
     fn draw_console(&mut self) {
         let view = self.state.console.view();
         for (index, drawn) in self.drawn.iter_mut().enumerate() {
-            let row = view.row(index);
+            let line = view.row(index);
             if drawn
                 .as_ref()
-                .is_none_or(|drawn| drawn.as_bytes() != row.as_bytes())
+                .is_none_or(|drawn| drawn.as_bytes() != line.as_bytes())
             {
-                self.hardware.draw_row(index, drawn.insert(row), &self.font);
+                let Some(row) = self.fitted.row(&line) else {
+                    self.fitted.fit((0..ROWS).map(|index| view.row(index)));
+                    return self.switch_to(Mode::Text);
+                };
+                self.hardware.draw_row(index, &row, &self.fitted.font);
+                *drawn = Some(line);
             }
         }
         self.hardware.move_cursor(view.cursor);
@@ -200,6 +208,10 @@ impl<Hardware: Display> display::Server for Server<Hardware> {
             self.console_changed();
         }
         Ok(())
+    }
+
+    fn answer(&mut self, caller: TaskId) -> Result<Chunk, Error> {
+        Ok(self.state.console.answer(caller))
     }
 
     fn scroll(&mut self, caller: TaskId, sequence: Sequence, lines: i32) -> Result<(), Error> {

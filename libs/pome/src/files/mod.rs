@@ -35,8 +35,16 @@ use protocol::{AFTER_PATH, END, Listed, connect};
 #[doc(hidden)]
 pub mod raw {
     pub use super::data::is_absence;
-    pub use super::path::{Absolute, as_text, enter, follow};
+    pub use super::path::{Absolute, absolute, as_text, enter, follow};
     use super::{Error, File, Mode, Result, String, format};
+
+    /// Leaves the volume whole and up to date, if there is one. Nothing can be changed after that.
+    pub fn shut_down() -> Result {
+        match super::connect().and_then(super::protocol::Client::shut_down) {
+            Err(error) if is_absence(error) => Ok(()),
+            outcome => outcome,
+        }
+    }
 
     /// A new file beside `path`, to be renamed over it, and its name.
     pub fn draft_of(path: &str) -> Result<(String, File)> {

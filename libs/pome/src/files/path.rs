@@ -48,6 +48,13 @@ pub(super) fn send(files: Client, offset: usize, path: &str) -> Result<u32> {
     Ok(absolute.len() as u32)
 }
 
+/// `path` as it is written from the root.
+pub fn absolute(path: &str) -> Result<String> {
+    let mut absolute = Absolute::new();
+    resolve(&mut absolute, path.as_bytes())?;
+    Ok(String::from("/") + &String::from_utf8_lossy(&absolute))
+}
+
 /// Where a path that does not start with `/` starts. At first, it is that of the program's shell.
 pub fn current_folder() -> String {
     String::from("/") + &String::from_utf8_lossy(&TaskPage::own().folder())

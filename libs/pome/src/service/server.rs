@@ -37,6 +37,7 @@ impl ClientId {
         self.0 as u8 % MAX_CLIENTS as u8
     }
 
+    #[inline]
     fn entry(self) -> Option<&'static ClientEntry> {
         let entry = &own_directory()?.clients[usize::from(self.index())];
         (self != Self::NONE && entry.id.get() == self.0).then_some(entry)
@@ -51,6 +52,7 @@ impl ClientId {
 
     /// What it shares with this service. The buffer goes when `client_ended` has returned, and
     /// from then on this gives one of no size.
+    #[inline]
     pub fn buffer(self) -> Buffer {
         self.entry().map_or(Buffer::NONE, |_| Buffer {
             address: directory().buffer_address(self.index().into()),
@@ -77,6 +79,7 @@ pub(super) fn backup_address() -> u64 {
 }
 
 /// That of the service that this task serves, if there is one.
+#[inline]
 fn own_directory() -> Option<&'static Directory> {
     let is_service = TaskPage::own_role().is_some_and(|role| Role::at(role).is_none());
     is_service.then(directory)

@@ -1,6 +1,7 @@
 //! Keys and the pointer, as one stream of events.
 
 mod keys;
+mod sequences;
 
 use pome_abi::Role;
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes, KnownLayout};

@@ -7,6 +7,7 @@ use pome_abi::Fault;
 use pome_abi::hardware::{Hardware, Kind};
 use pome_abi::image::Program;
 use pome_abi::layout::{MAX_STACK_SIZE, STACK_TOP, USER_END, USER_START};
+use pome_protocols::system::Signal;
 
 use crate::loader::Executable;
 
@@ -35,6 +36,14 @@ pub fn explain<'a>(
         vector => format!("raised CPU exception {vector}"),
     };
     format!("{cause} (instruction at {:#x})", fault.rip)
+}
+
+pub fn signal(fault: &Fault) -> Signal {
+    match fault.vector {
+        0 | 16 | 19 => Signal::Arithmetic,
+        6 => Signal::IllegalInstruction,
+        _ => Signal::Segmentation,
+    }
 }
 
 fn explain_page(fault: &Fault, code: &Executable) -> String {

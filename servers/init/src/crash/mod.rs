@@ -8,9 +8,9 @@ use alloc::string::String;
 use pome_abi::Fault;
 use pome_abi::backtrace::{self, Backtrace, Position};
 use pome_abi::layout::STACK_TOP;
-use pome_protocols::system::Outcome;
+use pome_protocols::system::Signal;
 
-use crate::processes::{Kind, Process};
+use crate::processes::{Cause, Kind, Process};
 use crate::supervise::Death;
 use crate::{Init, devices, memory};
 
@@ -34,11 +34,11 @@ impl Init {
             .chain(&self.programs)
             .map(|executable| executable.program);
         let what = fault::explain(&fault, &process.executable, programs);
-        self.crashed(process, what);
+        self.crashed(process, fault::signal(&fault), what);
     }
 
     /// `what` is the rest of a sentence that starts with the task's name.
-    pub fn crashed(&mut self, process: &Process, what: String) {
+    pub fn crashed(&mut self, process: &Process, signal: Signal, what: String) {
         if let Kind::Server(role) = process.kind {
             return self.end_server(role, Death::Crashed(what));
         }
@@ -46,7 +46,7 @@ impl Init {
         if !devices::log::goes_to(process.launch.terminal) {
             log::warn!("{report}");
         }
-        self.end_app(process, Outcome::Failed, report);
+        self.end_app(process, Cause::Crashed(signal), report);
     }
 }
 

@@ -1,19 +1,55 @@
 //! Who has the screen, keys and sound, and whom Ctrl+C ends.
 
 use alloc::string::String;
+use alloc::vec::Vec;
+use core::time::Duration;
 
 use pome_abi::image::RoleKind;
 use pome_abi::layout::{PAGE_SIZE, ROLE_WINDOW, SHADOW};
 use pome_abi::{Access, Endpoint, Notifications, Role, TaskId};
-use pome_protocols::system::Outcome;
+use pome_protocols::modes::Modes;
+use pome_protocols::shadow::Shadow;
 use pome_protocols::{Error, window_pages};
+use pome_rt::memory;
+use pome_rt::sys::{self, KernelTime};
 
+use super::log::task_page;
 use crate::Init;
 use crate::kernel::{self, Task};
-use crate::processes::{Kind, Process};
+use crate::processes::{Cause, Kind, Process};
 use crate::role_pages::own_address;
 
 const FOLLOW_THE_FOCUS: [Role; 3] = [Role::Keyboard, Role::Display, Role::Sound];
+
+/// A program that reads Ctrl+C as a key is ended by the third within this time.
+const INSISTENCE: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub struct Focus {
+    /// The last has the screen, keys and sound, and the others have lent them to it. With none, they
+    /// are the screen shell's.
+    holders: Vec<Task>,
+    /// When Ctrl+C was last typed, and the time before.
+    interrupts: [Option<KernelTime>; 2],
+}
+
+impl Focus {
+    pub fn holder(&self) -> Option<Task> {
+        self.holders.last().copied()
+    }
+
+    /// Tells whether it is the third in quick succession.
+    fn note_interrupt(&mut self) -> bool {
+        let (now, [last, before]) = (sys::now(), self.interrupts);
+        let is_third = before.is_some_and(|before| now < before + INSISTENCE);
+        self.interrupts = if is_third {
+            [None; 2]
+        } else {
+            [Some(now), last]
+        };
+        is_third
+    }
+}
 
 /// The pages that a role shares with the focus: the framebuffer, the samples, or for the system
 /// role the [`Shadow`](pome_protocols::shadow::Shadow).
@@ -22,6 +58,19 @@ fn window(role: Role) -> (u64, u64) {
         own_address(role.endpoint(), ROLE_WINDOW),
         window_pages(role),
     )
+}
+
+fn shadow() -> &'static Shadow {
+    // SAFETY: the window is mapped for good at boot, and is only ever shared.
+    unsafe { memory::shared(window(Role::System).0) }
+}
+
+/// Keeps one app's last picture and sound from the next.
+fn clear_windows() {
+    for (address, pages) in [Role::System, Role::Display, Role::Sound].map(window) {
+        // SAFETY: the pages are mapped, and all that refers to them is made of cells.
+        unsafe { (address as *mut u8).write_bytes(0, (pages * PAGE_SIZE) as usize) };
+    }
 }
 
 /// Lets a driver that serves the focus read the shadow.
@@ -55,7 +104,10 @@ impl Init {
     /// Tells each driver whom it serves. They outrank the shells, so the console is back and the
     /// speaker silent before any shell prints another word.
     fn announce_focus(&self) {
-        let in_front = self.focus.or(self.shell_on(Role::Display.endpoint()));
+        let in_front = self
+            .focus
+            .holder()
+            .or(self.shell_on(Role::Display.endpoint()));
         let on_serial = (Role::Serial, self.shell_on(Role::Serial.endpoint()));
         for (role, task) in FOLLOW_THE_FOCUS
             .map(|role| (role, in_front))
@@ -83,32 +135,46 @@ impl Init {
         {
             return Err(Error::NotPermitted);
         }
-        match self.focus {
-            Some(focus) if focus == process.task => return Ok(()),
-            Some(_) => return Err(Error::NoFocus),
-            None => {}
+        match self.focus.holder() {
+            Some(holder) if holder == process.task => return Ok(()),
+            Some(holder) if !self.is_lent(holder, process) => return Err(Error::NoFocus),
+            _ => {}
         }
         let (from, pages) = window(Role::System);
         process.task.lend(from, SHADOW, pages, Access::Write)?;
-        self.focus = Some(process.task);
+        if self.focus.holder().is_some() {
+            clear_windows();
+        }
+        self.focus.holders.push(process.task);
         self.announce_focus();
         Ok(())
     }
 
-    /// Called when an app has ended.
+    /// Whether `holder` has let its children take the focus, and `process` descends from it.
+    fn is_lent(&self, holder: Task, process: &Process) -> bool {
+        let parent = |task: &Task| self.processes.get(task.0)?.parent();
+        let mut ancestors = core::iter::successors(process.parent(), parent);
+        shadow().lends_focus.get() != 0 && ancestors.any(|ancestor| ancestor == holder)
+    }
+
+    /// Called when an app has ended, which is after its children.
     pub fn release_focus(&mut self, task: Task) {
-        if self.focus.take_if(|focus| *focus == task).is_some() {
+        if self
+            .focus
+            .holders
+            .pop_if(|holder| *holder == task)
+            .is_some()
+        {
+            clear_windows();
+            shadow()
+                .lends_focus
+                .set(self.focus.holder().is_some().into());
             self.announce_focus();
-            for (address, pages) in [Role::System, Role::Display, Role::Sound].map(window) {
-                // SAFETY: the pages are mapped, and nothing here refers to them. Clearing them keeps
-                // one app's last picture and sound from the next.
-                unsafe { (address as *mut u8).write_bytes(0, (pages * PAGE_SIZE) as usize) };
-            }
         }
     }
 
     pub fn lend_window(&self, process: &Process, role: Role, address: u64) -> Result<(), Error> {
-        if self.focus != Some(process.task) {
+        if self.focus.holder() != Some(process.task) {
             Err(Error::NoFocus)
         } else if !may_call(process, role) {
             Err(Error::NotPermitted)
@@ -132,15 +198,25 @@ impl Init {
             _ => return Err(Error::NotPermitted),
         };
         // The whole command goes, or it could start one child after another to hold the screen.
-        let on_screen = self.focus.filter(|_| terminal == screen);
+        let on_screen = self.focus.holder().filter(|_| terminal == screen);
         let job = on_screen.and_then(|task| Some(self.processes.get(task.0)?.app()?.job));
         let shell = self.shell_on(terminal);
         let target = self.processes.find(|process| match (job, process.app()) {
             (Some(job), _) => process.pid == job,
             (None, app) => app.is_some_and(|app| Some(app.parent) == shell && !app.background),
         });
-        let ended =
-            target.inspect(|target| self.end_app(target, Outcome::Interrupted, String::new()));
-        Ok(ended.is_some())
+        let Some(target) = target else {
+            return Ok(false);
+        };
+        let reads_it = |process: &Process| {
+            let modes = Modes::from_bits_retain(task_page(process.task.0).terminal_modes());
+            process.app().is_some_and(|app| app.job == target.pid)
+                && modes.contains(Modes::READS_CTRL_C)
+        };
+        if self.processes.find(reads_it).is_some() && !self.focus.note_interrupt() {
+            return Ok(false);
+        }
+        self.end_app(&target, Cause::Interrupted, String::new());
+        Ok(true)
     }
 }

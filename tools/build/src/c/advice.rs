@@ -32,11 +32,13 @@ const ADVICE: &[(&[&str], &str)] = &[
             "identifier 'fork'",
             "'fork' was not declared",
             "‘fork’ was not declared",
-            "sys/wait.h",
+            "`execv",
+            "`execl",
+            "symbol: execv",
+            "symbol: execl",
         ],
-        "Pome has no `fork`: the kernel cannot copy an address space, so each program starts from \
-         its own image. Make the child's work a program of its own. If the two must talk, make it \
-         a service (docs/services.md).",
+        "Pome has no `fork` or `exec`: the kernel cannot copy an address space. Make the child's \
+         work a program of its own, and start it with `posix_spawn`, `system` or `popen`.",
     ),
     (
         &["std::wcout", "'wcout' in namespace"],

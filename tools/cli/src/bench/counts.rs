@@ -12,7 +12,8 @@ use super::debugger::{self, Debugger, Leg};
 pub use super::key_press::key_press;
 
 /// The folders of the programs that the benchmarks need beside those of `system.toml`.
-pub const PROGRAMS: [&str; 3] = [
+pub const PROGRAMS: [&str; 4] = [
+    "tests/programs/c/processes",
     "tests/programs/bench/rust-client",
     "tests/programs/bench/c-client",
     "tests/programs/bench/filebench",

@@ -1,4 +1,4 @@
-//! The cost of files in guest instructions, each as the difference between two amounts of work.
+//! The cost of files and pipes in guest instructions, each as the difference between two amounts of work.
 
 use anyhow::{Result, ensure};
 use pome_harness::{Machine, Options};
@@ -82,6 +82,18 @@ fn measure(options: &Options, rows: &[Row], scale: u32) -> Result<Vec<Figure>> {
         Ok(Figure::new(title, cost, "instructions").at_most(target))
     };
     rows.iter().map(measure).collect()
+}
+
+/// One byte to a child in C, and back.
+pub fn pipes(options: &Options) -> Result<Vec<Figure>> {
+    let mut machine = options.clone().arguments(["-icount", "shift=0"]).boot()?;
+    let cost = cost(&mut machine, "processes rounds", [1000, 11_000], &[])?;
+    let figure = Figure::new(
+        "A byte there and back, through two pipes",
+        cost,
+        "instructions",
+    );
+    Ok(vec![figure.at_most(4000)])
 }
 
 /// What it costs to make, read, list and remove one more file, in a small folder and in a large one.

@@ -82,6 +82,7 @@ pub fn execute(arguments: Arguments, workspace: &Workspace) -> Result<ExitCode> 
         match group {
             Group::Ipc => {
                 show(counts::round_trips(with_programs))?;
+                show(files::pipes(with_programs))?;
                 show(counts::key_press(machine))?;
                 show(counts::crowding(machine))?;
                 show(counts::kernel_share(with_programs))?;
@@ -113,7 +114,7 @@ pub fn execute(arguments: Arguments, workspace: &Workspace) -> Result<ExitCode> 
             Group::Autopilot => example("snake-autopilot", "moves")?,
             Group::Numbermaker => {
                 let mut machine = machine.clone().boot()?;
-                machine.run("numbermaker --bench 300")?;
+                machine.run("numbermaker --bench 600 --cells 20000")?;
                 println!("{}", machine.wait_for_log("numbermaker: bench")?.text);
                 example("numbermaker-board", "factory")?;
             }

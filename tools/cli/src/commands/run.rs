@@ -164,18 +164,17 @@ fn require_app(name: &str, plan: &Plan) -> Result<()> {
     bail!("there is no app `{name}`; the apps are {}", apps.join(", "))
 }
 
-/// The words as `init` will split them again: at spaces, but not between double quotes.
+/// The words, as a line that the shell will split into the same again.
 fn command_line(words: impl IntoIterator<Item: AsRef<str>>) -> Result<String> {
     let quote = |word: &str| {
+        let is_plain = |it: char| it.is_alphanumeric() || "-_.,/:=+@%".contains(it);
         ensure!(
-            !word.contains('"'),
-            "an app's argument cannot hold a double quote: {word}"
+            !word.contains(char::is_control),
+            "an app's argument cannot hold a control character: {word:?}"
         );
-        let is_plain = !word.is_empty() && !word.contains(char::is_whitespace);
-        Ok(if is_plain {
-            word.to_owned()
-        } else {
-            format!("\"{word}\"")
+        Ok(match !word.is_empty() && word.chars().all(is_plain) {
+            true => word.to_owned(),
+            false => format!("'{}'", word.replace('\'', r"'\''")),
         })
     };
     let words = words.into_iter().map(|word| quote(word.as_ref()));
@@ -188,8 +187,8 @@ mod tests {
 
     #[test]
     fn arguments_are_quoted_only_where_they_need_it() {
-        let line = command_line(["snake", "--size", "8x8", "a b", "", "c,d"]).unwrap();
-        assert_eq!(line, r#"snake --size 8x8 "a b" "" c,d"#);
-        assert!(command_line(["say \"hi\""]).is_err());
+        let line = command_line(["snake", "--size", "8x8", "a b", "", "c,d", "it's;"]).unwrap();
+        assert_eq!(line, r"snake --size 8x8 'a b' '' c,d 'it'\''s;'");
+        assert!(command_line(["two\nlines"]).is_err());
     }
 }
