@@ -10,6 +10,7 @@ mod conform;
 mod disk;
 mod dist;
 mod doctor;
+mod exec;
 mod iso;
 mod lint;
 mod new;
@@ -28,6 +29,7 @@ use crate::tool::{Tool, checkout};
 #[derive(clap::Subcommand)]
 pub enum Shared {
     Run(run::Arguments),
+    Exec(exec::Arguments),
     Build(build::Arguments),
     New(new::Arguments),
     Push(push::Arguments),
@@ -62,6 +64,7 @@ impl Shared {
     fn execute(self, tool: &Tool) -> Result<ExitCode> {
         match self {
             Self::Run(arguments) => run::execute(arguments, tool),
+            Self::Exec(arguments) => exec::execute(arguments, tool),
             Self::Build(arguments) => build::execute(arguments, tool),
             Self::New(arguments) => new::execute(arguments, tool),
             Self::Push(arguments) => push::execute(arguments, tool),

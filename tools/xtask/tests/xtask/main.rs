@@ -2,6 +2,8 @@
 
 #[cfg(unix)]
 mod disks;
+#[cfg(unix)]
+mod exec;
 mod repository;
 #[cfg(unix)]
 mod running;
