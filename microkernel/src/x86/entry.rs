@@ -84,12 +84,13 @@ fn describe(registers: &Registers) -> Fault {
 impl Machine {
     #[inline(never)]
     fn exception(&mut self, vector: u8) {
+        let place = self.kernel.scheduler.current;
         let task = self.kernel.current();
         let trapped_at = task.registers.rip;
         task.registers = resume::registers_of(task);
         if vector == ExceptionVector::DeviceNotAvailable as u8 {
             task.uses_sse = true;
-            return self.sse.load(self.kernel.scheduler.current);
+            return self.sse.load(place);
         }
         if vector == ExceptionVector::Page as u8 && self.memory.grow_stack(place, Cr2::read_raw()) {
             return;
