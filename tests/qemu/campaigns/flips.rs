@@ -79,7 +79,6 @@ impl Trial {
     fn start_game(&mut self) -> Result<()> {
         self.pome.run("tetris --play --level 5 --seed 1 &")?;
         self.has_game = true;
-        let is_game = |picture: &Picture| is_in_palette(picture) && picture.colors().len() > 20;
         self.picture = Some(self.pome.wait_for_picture("the game", is_game)?);
         Ok(())
     }
@@ -188,9 +187,10 @@ impl Trial {
 
     fn reset(&mut self, role: Role) -> Result<()> {
         if role == Role::Serial {
-            // The other shell has the keys only once the game has gone.
+            // The other shell has the keys only once the game has gone. It need not move until
+            // then, since it may be waiting to log a line.
             if self.has_game {
-                self.picture_moves()?;
+                self.pome.wait_for_picture("the game", is_game)?;
                 self.pome.chord(Key::LControl, Key::C)?;
                 self.has_game = false;
             }
@@ -283,6 +283,10 @@ impl Trial {
             Err(error) => bail!("{place}: {error:#}"),
         }
     }
+}
+
+fn is_game(picture: &Picture) -> bool {
+    is_in_palette(picture) && picture.colors().len() > 20
 }
 
 fn is_in_palette(picture: &Picture) -> bool {

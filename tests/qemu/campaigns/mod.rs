@@ -43,7 +43,7 @@ fn chaos(rounds: u64, faults: u64) -> Result<u64> {
     // The push role is filled only where there is a COM2.
     let mut pome = machine.arguments(["-serial", "null"]).boot()?;
     pome.set_timeout(Duration::from_secs(60 + faults));
-    let roles = ROLES.join(" ") + " files disk push";
+    let roles = ROLES.join(" ") + " files disk pipes push";
     // A first command grows the shell's heap.
     pome.run("ls /")?;
     let (mut recovered, mut first_free) = (0, None);
@@ -82,7 +82,7 @@ fn long_chaos() -> Result<()> {
         .iter()
         .sum();
     let faults = machines * rounds * faults;
-    println!("campaign: {faults} faults over 8 roles: {recovered} recovered, and no page leaked");
+    println!("campaign: {faults} faults over 9 roles: {recovered} recovered, and no page leaked");
     assert_eq!(recovered, faults);
     Ok(())
 }
@@ -99,7 +99,10 @@ fn fuzz(seeds: impl Iterator<Item = u64>, calls: u64) -> Result<()> {
             report.ends_with(&format!("\nfuzz calls={calls}")),
             "{report}"
         );
-        ensure!(!Fields::of(&report)["rename"].starts_with("0/"), "{report}");
+        ensure!(
+            !Fields::of(&report)["set_size"].starts_with("0/"),
+            "{report}"
+        );
         ensure!(pome.run("rm -r /fuzz.tmp")?.is_empty() && pome.run("reset files")?.is_empty());
         let free = free_pages(&mut pome)?;
         let first = *first_free.get_or_insert(free);
