@@ -8,9 +8,13 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+// So that `pome_kernel::kprintln!` is spelled the same in the library and in the binary.
+extern crate self as pome_kernel;
+
 mod ipc;
 mod lifecycle;
 mod notify;
+mod print;
 mod queue;
 mod scheduler;
 mod task;
@@ -19,6 +23,7 @@ mod time;
 use pome_abi::{Endpoint, Irq};
 
 pub use ipc::EndpointState;
+pub use print::PRINTER;
 pub use queue::Queue;
 pub use scheduler::Scheduler;
 pub use task::{Place, Registers, Task, Tasks};

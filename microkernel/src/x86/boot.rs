@@ -55,6 +55,7 @@ const AVAILABLE_RAM: u32 = 1;
 extern "C" fn start(information: u64) -> ! {
     // SAFETY: this is the first entry to the kernel.
     let machine = unsafe { super::machine() };
+    pome_kernel::PRINTER.call_once(|| super::panic::print);
 
     // SAFETY: the loader left these where it says, and nothing is allocated until they are copied.
     let (mut memory_map, command_line) = unsafe {

@@ -33,12 +33,8 @@ impl Frames {
     pub fn add(&mut self, ram: Range<u64>) {
         let start = ram.start.next_multiple_of(PAGE_SIZE);
         let count = ram.end.min(RAM_LIMIT).saturating_sub(start) / PAGE_SIZE;
-        if count > 0
-            && self
-                .untouched
-                .push(start..start + count * PAGE_SIZE)
-                .is_ok()
-        {
+        let whole_pages = start..start + count * PAGE_SIZE;
+        if count > 0 && self.untouched.push(whole_pages).is_ok() {
             self.free += count;
             self.total += count;
         }

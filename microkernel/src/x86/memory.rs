@@ -267,12 +267,8 @@ impl Memory {
         };
         for index in 0..pages.count {
             let (frame, ownership) = self.obtain(task, source, index)?;
-            self.set(
-                task,
-                pages.page(index),
-                frame,
-                flags | ownership | Flags::USER_ACCESSIBLE,
-            )?;
+            let flags = flags | ownership | Flags::USER_ACCESSIBLE;
+            self.set(task, pages.page(index), frame, flags)?;
         }
         Ok(())
     }
@@ -357,20 +353,11 @@ impl Memory {
 
     /// Maps the TSS and a bitmap that denies every port.
     fn map_tss(&mut self, task: Place) -> Result<(), Error> {
-        self.set(
-            task,
-            TSS_ADDRESS,
-            physical_address_of(&raw const TSS),
-            WRITABLE,
-        )?;
-        (1..=IO_BITMAP_PAGES + 1).try_for_each(|page| {
-            self.set(
-                task,
-                TSS_ADDRESS + page * PAGE_SIZE,
-                physical_address_of(&ALL_ONES),
-                READ_ONLY,
-            )
-        })
+        let tss = physical_address_of(&raw const TSS);
+        self.set(task, TSS_ADDRESS, tss, WRITABLE)?;
+        let denials = physical_address_of(&ALL_ONES);
+        (1..=IO_BITMAP_PAGES + 1)
+            .try_for_each(|page| self.set(task, TSS_ADDRESS + page * PAGE_SIZE, denials, READ_ONLY))
     }
 
     /// Clears bits in the task's I/O bitmap. It shares the kernel's until the first of these.
@@ -385,12 +372,8 @@ impl Memory {
             self.map_tss(task)?;
             for page in 1..=IO_BITMAP_PAGES {
                 let (frame, _) = self.obtain(task, Source::Filled(&[0xFF; _]), 0)?;
-                self.set(
-                    task,
-                    TSS_ADDRESS + page * PAGE_SIZE,
-                    frame,
-                    READ_ONLY | OWNED,
-                )?;
+                let address = TSS_ADDRESS + page * PAGE_SIZE;
+                self.set(task, address, frame, READ_ONLY | OWNED)?;
             }
             tlb::flush_all();
         }

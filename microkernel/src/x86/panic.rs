@@ -1,4 +1,4 @@
-//! The kernel's last words, to COM1 and to the screen if it is in text mode.
+//! The kernel's own output: a panic goes to COM1 and the text screen, and `kprintln!` to COM1.
 
 use core::fmt::{self, Write};
 
@@ -19,12 +19,13 @@ unsafe extern "C" {
 }
 
 /// Counts the cells that it has written on the screen. With `None`, it writes only to COM1.
-struct LastWords(Option<usize>);
+struct Console(Option<usize>);
 
-impl Write for LastWords {
+impl Write for Console {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         for byte in text.bytes() {
-            // SAFETY: no driver will run again, and the cell is within the screen.
+            // SAFETY: sending a byte touches no memory. Only a panic writes to the screen, whose
+            // driver will not run again, and the cell is within the screen.
             unsafe {
                 while Port::<u8>::new(COM1_LINE_STATUS).read() & TRANSMITTER_EMPTY == 0 {}
                 Port::new(COM1_DATA).write(byte);
@@ -42,8 +43,12 @@ impl Write for LastWords {
     }
 }
 
+pub fn print(text: fmt::Arguments) {
+    _ = write!(Console(None), "kernel: {text}\r\n");
+}
+
 pub fn send(backtrace: &Backtrace) {
-    _ = write!(LastWords(None), "\r\n{backtrace}");
+    _ = write!(Console(None), "\r\n{backtrace}");
 }
 
 /// Inlined, so that the first frame is still there when the walk begins.
@@ -62,7 +67,7 @@ fn calls() -> impl Iterator<Item = u64> {
 #[panic_handler]
 fn panic(panic: &core::panic::PanicInfo) -> ! {
     send(&Backtrace::new("pome-kernel", calls()));
-    let mut out = LastWords(Some(0));
+    let mut out = Console(Some(0));
     _ = write!(out, "\r\nkernel panic: {}", panic.message());
     if let Some(location) = panic.location() {
         _ = write!(out, " ({location})\r\n");
