@@ -11,7 +11,8 @@ use walkdir::{DirEntry, WalkDir};
 
 /// The whole workspace, since cargo refuses one that lacks a member.
 const SOURCE: &str = ".cargo Cargo.lock Cargo.toml LICENSE-APACHE LICENSE-MIT README.md \
-                      apps docs examples libs microkernel servers system.toml templates tests tools";
+                      apps docs examples labs libs microkernel servers system.toml templates tests \
+                      tools";
 
 fn main() -> io::Result<()> {
     let variable = |name| PathBuf::from(env::var_os(name).expect("cargo sets it"));

@@ -12,6 +12,7 @@ pub mod disk;
 mod hardware;
 mod image;
 mod install;
+pub mod lab;
 mod running;
 mod scenarios;
 mod skeleton;

@@ -12,6 +12,7 @@ mod dist;
 mod doctor;
 mod exec;
 mod iso;
+mod lab;
 mod lint;
 mod new;
 mod pictures;
@@ -35,6 +36,7 @@ pub enum Shared {
     Push(push::Arguments),
     Conform(conform::Arguments),
     Compare(compare::Arguments),
+    Lab(lab::Arguments),
     Disk(disk::Arguments),
     Iso(iso::Arguments),
     Doctor(doctor::Arguments),
@@ -70,6 +72,7 @@ impl Shared {
             Self::Push(arguments) => push::execute(arguments, tool),
             Self::Conform(arguments) => conform::execute(arguments, tool),
             Self::Compare(arguments) => compare::execute(arguments, tool),
+            Self::Lab(arguments) => lab::execute(arguments, tool),
             Self::Disk(arguments) => disk::execute(arguments),
             Self::Iso(arguments) => iso::execute(arguments, tool),
             Self::Doctor(arguments) => doctor::execute(arguments, tool),

@@ -1,0 +1,63 @@
+//! `lab`
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use pome_build::process::status;
+
+use crate::lab::{self, Lab, Version};
+use crate::tool::Tool;
+
+/// List the labs, write one out, or check your work on it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cargo xtask lab
+  cargo xtask lab ipc --out ipc
+  cargo xtask lab ipc --lang rust --solution --out ipc-solution")]
+pub struct Arguments {
+    /// The lab. Without it, the labs are listed
+    #[arg(requires = "out")]
+    name: Option<String>,
+    /// Write the handout and the skeleton to this folder, which must be new or empty
+    #[arg(long, value_name = "DIR", requires = "name")]
+    out: Option<PathBuf>,
+    /// Write the solution in place of the skeleton
+    #[arg(long, requires = "out")]
+    solution: bool,
+    /// Where the lab leaves the choice [default: c]
+    #[arg(long, value_name = "LANGUAGE", value_parser = lab::LANGUAGES, requires = "out")]
+    lang: Option<String>,
+}
+
+pub fn execute(arguments: Arguments, tool: &Tool) -> Result<ExitCode> {
+    let kit = tool.kit()?;
+    let (Some(name), Some(out)) = (&arguments.name, &arguments.out) else {
+        return list(kit.source(), tool);
+    };
+    let lab = Lab::find(kit.source(), name)?;
+    let version = match arguments.solution {
+        true => Version::Solution,
+        false => Version::Skeleton,
+    };
+    let files = lab.files(version, arguments.lang.as_deref())?;
+    lab.write(&files, out)?;
+    for file in files.keys() {
+        status("Created", out.join(file).display());
+    }
+    eprintln!("\nStart with:    {}", out.join(lab::HANDOUT).display());
+    eprintln!("Pome's source: {}", kit.source().display());
+    Ok(ExitCode::SUCCESS)
+}
+
+fn list(source: &Path, tool: &Tool) -> Result<ExitCode> {
+    for lab in Lab::all(source)? {
+        let languages = match &lab.languages()[..] {
+            [] => "the kernel".into(),
+            languages => languages.join(" or "),
+        };
+        println!("{:<11}{languages:<12}{}", lab.name, lab.about());
+    }
+    eprintln!("\nStart one with `{} lab NAME --out DIR`.", tool.name());
+    Ok(ExitCode::SUCCESS)
+}
