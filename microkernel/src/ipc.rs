@@ -1,23 +1,27 @@
 //! Synchronous call and reply.
 //!
-//! A caller blocks until it is answered, and its request stays in its saved registers for all
-//! that time. So the kernel buffers nothing, and when a server dies it can hand the same request
-//! to the next one.
+//! A client does not call a task, but an *endpoint*: a queue of callers, and a note of which task
+//! serves them just now. The caller blocks until it is answered, and its request stays in its saved
+//! registers for all that time. So the kernel needs no message buffers, and when a server dies it
+//! can give the same request to the next one.
+//!
+//! A call must go to a higher priority. Tasks that wait for each other then cannot form a cycle, so
+//! there is no deadlock.
 //!
 //! `x86/fast_path.s` does the common case of [`Kernel::call`] and [`Kernel::reply_receive`] in
-//! assembly. What is written here is the definition.
+//! assembly. What is written here is the definition, and the tests hold the assembly to it.
 
 use pome_abi::{Endpoint, Error, Fault, Message, Notifications, Slot, TaskId, TaskState};
 
-use crate::{Kernel, Place, Queue};
+use crate::{Kernel, Queue, TaskIndex};
 
 #[derive(Clone, Copy, Debug)]
 #[repr(align(4))] // for the fast path's scaled index
 pub struct EndpointState {
-    pub server: Option<Place>,
-    /// Callers that the server has yet to receive. They outlast it.
+    pub server: Option<TaskIndex>,
+    /// Callers that the server has yet to receive. If it dies, they wait for the next one.
     pub callers: Queue,
-    /// No server is on its way, so a call fails in place of waiting for one.
+    /// No server is on its way, so a call fails instead of waiting for one.
     pub is_closed: bool,
 }
 
@@ -30,7 +34,7 @@ impl EndpointState {
 }
 
 impl Kernel {
-    pub fn server_of(&self, endpoint: Endpoint) -> Option<Place> {
+    pub fn server_of(&self, endpoint: Endpoint) -> Option<TaskIndex> {
         self.endpoints[endpoint.index()].server
     }
 
@@ -48,12 +52,12 @@ impl Kernel {
         }
     }
 
-    /// Has the current task call the supervisor with the news of its own fault.
+    /// Turns a fault of the current task into a call from that task to the supervisor.
     pub fn fault(&mut self, fault: &Fault) {
         let registers = &mut self.current().registers;
         registers.message = Message::new(Fault::LABEL, fault);
-        // A fault is final. This also keeps a wild address away from `sysret`, which would fault
-        // in ring 0, should the supervisor ever reply.
+        // The task never runs on from here. If the supervisor did reply, `sysret` to a wild address
+        // would fault in ring 0.
         registers.rip = 0;
         self.send(Endpoint::SUPERVISOR);
     }
@@ -67,14 +71,15 @@ impl Kernel {
         let state = &mut self.endpoints[endpoint.index()];
         match state.server {
             Some(server) if self.tasks[server].state == TaskState::Receiving => {
-                self.hand_over(caller, server);
+                self.transfer(caller, server);
                 self.scheduler.resume(&mut self.tasks, server);
             }
             _ => state.callers.push_back(&mut self.tasks, caller),
         }
     }
 
-    fn hand_over(&mut self, caller: Place, server: Place) {
+    /// Copies the request from the caller's saved registers to the server's.
+    fn transfer(&mut self, caller: TaskIndex, server: TaskIndex) {
         let task = &mut self.tasks[caller];
         task.state = TaskState::AwaitingReply;
         let (sender, request) = (task.id, task.registers.message);
@@ -84,8 +89,8 @@ impl Kernel {
 
     /// Gives the current task its notifications, or else its next caller, or else blocks it.
     ///
-    /// A retry comes before even the notifications. The new server then finds its saved state just
-    /// as the old one did when it took up that call.
+    /// A call that a dead server left unanswered comes before even the notifications. So the new
+    /// server handles it on the same saved state as the old one did.
     #[inline]
     pub fn receive(&mut self, slot: Slot) -> Result<(), Error> {
         let server = self.scheduler.current;
@@ -98,9 +103,11 @@ impl Kernel {
 
         let callers = &mut self.endpoints[endpoint.index()].callers;
         let is_retry = |caller| self.tasks[caller].state == TaskState::Retrying;
-        if callers.first.is_some_and(is_retry) || !self.tasks[server].collect(Notifications::ALL) {
+        let has_retry = callers.first.is_some_and(is_retry);
+        let was_notified = !has_retry && self.tasks[server].collect(Notifications::ALL);
+        if !was_notified {
             match callers.pop_front(&self.tasks) {
-                Some(caller) => self.hand_over(caller, server),
+                Some(caller) => self.transfer(caller, server),
                 None => self.tasks[server].state = TaskState::Receiving,
             }
         }

@@ -1,9 +1,10 @@
 //! The kernel's logic: who runs, and how messages pass. It touches no hardware, so it is tested
-//! on the host. `x86/` connects it to the machine.
+//! on the host. `x86/` connects it to the machine, and `docs/tour/` walks through both.
 //!
-//! There is one CPU and one kernel stack, and interrupts are off in the kernel. So every entry
-//! is a plain function from one state of [`Kernel`] to the next, and "blocking" a task only means
-//! that another task's registers are loaded on the way out.
+//! There is one CPU and one kernel stack, and interrupts are off in the kernel. So the kernel needs
+//! no locks, and never sleeps. Each system call or interrupt is a plain function from one state of
+//! [`Kernel`] to the next. To block a task is only to change its `state`, and to load another task's
+//! registers on the way out.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -26,16 +27,17 @@ pub use ipc::EndpointState;
 pub use print::PRINTER;
 pub use queue::Queue;
 pub use scheduler::Scheduler;
-pub use task::{Place, Registers, Task, Tasks};
-pub use time::{Instant, Timekeeper};
+pub use task::{Registers, Task, TaskIndex, Tasks};
+pub use time::{Instant, Timers};
 
 /// All that the kernel knows, apart from memory.
 pub struct Kernel {
     pub tasks: Tasks,
     pub scheduler: Scheduler,
     pub endpoints: [EndpointState; Endpoint::COUNT],
-    pub time: Timekeeper,
-    pub irq_owners: [Option<Place>; Irq::COUNT],
+    pub time: Timers,
+    /// For each interrupt line, the driver that is notified.
+    pub irq_owners: [Option<TaskIndex>; Irq::COUNT],
 }
 
 impl Kernel {
@@ -46,7 +48,7 @@ impl Kernel {
             tasks: Tasks::new(),
             scheduler: Scheduler::new(),
             endpoints: [EndpointState::UNUSED; Endpoint::COUNT],
-            time: Timekeeper::new(),
+            time: Timers::new(),
             irq_owners: [None; Irq::COUNT],
         }
     }

@@ -7,6 +7,9 @@ mod syscall;
 #[cfg(target_os = "none")]
 mod x86;
 
+#[cfg(target_os = "none")]
+type Result<T = ()> = core::result::Result<T, pome_abi::Error>;
+
 #[cfg(not(target_os = "none"))]
 fn main() -> Result<(), &'static str> {
     Err("the kernel runs in QEMU: try `cargo xtask run`")

@@ -1,11 +1,15 @@
-//! Notifications: the way that interrupts, alarms and servers reach a task without waiting for it.
+//! Notifications: how an interrupt, an alarm or another task gets a task's attention without waiting.
+//!
+//! Each task has one word of pending bits. To notify is to set some, which never blocks and cannot
+//! run out of room. Two notifications of the same bit merge into one, so a bit means only "look
+//! again", and the details are fetched by a call or from the device.
 
 use pome_abi::{Error, Irq, Notifications, Slot, TaskId, TaskState};
 
-use crate::{Kernel, Place, Task};
+use crate::{Kernel, Task, TaskIndex};
 
 impl Task {
-    /// Makes whichever of `wanted` are pending the result of the task's system call, if any are.
+    /// If any of `wanted` are pending, clears them and makes them the result of the task's system call.
     #[inline]
     pub(crate) fn collect(&mut self, wanted: Notifications) -> bool {
         let found = self.pending.0 & wanted.0;
@@ -22,16 +26,16 @@ impl Task {
 impl Kernel {
     /// Sets bits in a task, and makes it ready if it is waiting for one of them.
     #[inline]
-    pub fn notify(&mut self, place: Place, news: Notifications) {
-        let task = &mut self.tasks[place];
-        task.pending.0 |= news.0;
+    pub fn notify(&mut self, index: TaskIndex, bits: Notifications) {
+        let task = &mut self.tasks[index];
+        task.pending.0 |= bits.0;
         let wanted = match task.state {
             TaskState::Receiving => Notifications::ALL,
             TaskState::Waiting => task.awaited,
             _ => return,
         };
         if task.collect(wanted) {
-            self.scheduler.unblock(&mut self.tasks, place);
+            self.scheduler.unblock(&mut self.tasks, index);
         }
     }
 
@@ -58,7 +62,7 @@ impl Kernel {
         Ok(())
     }
 
-    /// Collects any of `wanted`. If none is pending it blocks, or else returns an empty set.
+    /// Collects any of `wanted`. If none is pending, it blocks if asked to, and else returns none.
     #[inline]
     pub fn wait(&mut self, wanted: Notifications, block: bool) {
         let task = self.current();
@@ -71,6 +75,7 @@ impl Kernel {
         }
     }
 
+    /// This is all that the kernel does for a device.
     #[inline]
     pub fn interrupt(&mut self, irq: Irq) {
         if let Some(owner) = self.irq_owners[usize::from(irq.line())] {
@@ -78,10 +83,10 @@ impl Kernel {
         }
     }
 
-    pub fn grant_irq(&mut self, place: Place, irq: Irq) -> Result<(), Error> {
+    pub fn grant_irq(&mut self, index: TaskIndex, irq: Irq) -> Result<(), Error> {
         match &mut self.irq_owners[usize::from(irq.line())] {
             Some(_) => return Err(Error::Occupied),
-            owner => *owner = Some(place),
+            owner => *owner = Some(index),
         }
         Ok(())
     }

@@ -1,52 +1,52 @@
 //! A queue of tasks, linked through the tasks themselves. A task is in one queue at most.
 
-use crate::{Place, Tasks};
+use crate::{TaskIndex, Tasks};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Queue {
-    pub first: Option<Place>,
+    pub first: Option<TaskIndex>,
     /// Means nothing while the queue is empty.
-    pub last: Place,
+    pub last: TaskIndex,
 }
 
 impl Queue {
     pub const EMPTY: Self = Self {
         first: None,
-        last: Place::IDLE,
+        last: TaskIndex::IDLE,
     };
 
     pub fn is_empty(&self) -> bool {
         self.first.is_none()
     }
 
-    pub fn push_front(&mut self, tasks: &mut Tasks, place: Place) {
+    pub fn push_front(&mut self, tasks: &mut Tasks, index: TaskIndex) {
         if self.is_empty() {
-            self.last = place;
+            self.last = index;
         }
-        tasks[place].next = self.first.replace(place);
+        tasks[index].next = self.first.replace(index);
     }
 
-    pub fn push_back(&mut self, tasks: &mut Tasks, place: Place) {
+    pub fn push_back(&mut self, tasks: &mut Tasks, index: TaskIndex) {
         if self.is_empty() {
-            self.first = Some(place);
+            self.first = Some(index);
         } else {
-            tasks[self.last].next = Some(place);
+            tasks[self.last].next = Some(index);
         }
-        tasks[place].next = None;
-        self.last = place;
+        tasks[index].next = None;
+        self.last = index;
     }
 
-    pub fn pop_front(&mut self, tasks: &Tasks) -> Option<Place> {
+    pub fn pop_front(&mut self, tasks: &Tasks) -> Option<TaskIndex> {
         let first = self.first?;
         self.first = tasks[first].next;
         Some(first)
     }
 
-    pub fn remove(&mut self, tasks: &mut Tasks, unwanted: Place) {
+    pub fn remove(&mut self, tasks: &mut Tasks, unwanted: TaskIndex) {
         let mut old = core::mem::replace(self, Self::EMPTY);
-        while let Some(place) = old.pop_front(tasks) {
-            if place != unwanted {
-                self.push_back(tasks, place);
+        while let Some(index) = old.pop_front(tasks) {
+            if index != unwanted {
+                self.push_back(tasks, index);
             }
         }
     }

@@ -1,6 +1,8 @@
 //! Turns the registers of a system call into checked types, and carries it out.
 //!
-//! No argument is a pointer that the kernel follows: it never reads or writes a task's memory.
+//! The call's number is in rax. Its arguments are in rdi and then in the registers of a message,
+//! whose label (rsi) also carries the result. rax returns zero or an error. No argument is a pointer
+//! that the kernel follows: it never reads or writes a task's memory.
 
 #![forbid(unsafe_code)]
 
@@ -10,11 +12,12 @@ use pome_abi::{
     Access, Capability, Endpoint, Error, Grant, Inspection, InterruptedCall, Irq, Message,
     Notifications, Priority, ShareMode, Slot, Syscall, TaskId, TaskReport, TaskState,
 };
-use pome_kernel::{Instant, Place, Registers};
+use pome_kernel::{Instant, Registers, TaskIndex};
 
+use crate::Result;
 use crate::x86::{self, Machine, Source, UserPages};
 
-fn valid<T>(argument: Option<T>) -> Result<T, Error> {
+fn valid<T>(argument: Option<T>) -> Result<T> {
     argument.ok_or(Error::BadArgument)
 }
 
@@ -60,27 +63,28 @@ impl Machine {
     #[inline(never)]
     fn alarm(&mut self, deadline: Instant) {
         let (now, before) = (self.timer.now(), self.kernel.time.next_event());
-        self.kernel
-            .set_alarm(self.kernel.scheduler.current, deadline, now);
+        let task = self.kernel.scheduler.current;
+        self.kernel.set_alarm(task, deadline, now);
         if self.kernel.time.next_event() != before {
             self.timer.arm(self.kernel.time.next_event(), now);
         }
     }
 
     #[inline(never)]
-    fn map(&mut self, address: u64, count: u64) -> Result<(), Error> {
+    fn map(&mut self, address: u64, count: u64) -> Result {
         let pages = UserPages::new(address, count)?;
         self.memory.grow(self.kernel.scheduler.current, pages)
     }
 
     #[inline(never)]
-    fn unmap(&mut self, address: u64, count: u64) -> Result<(), Error> {
+    fn unmap(&mut self, address: u64, count: u64) -> Result {
         let pages = UserPages::new(address, count)?;
         self.memory.unmap(self.kernel.scheduler.current, pages)
     }
 
+    /// The calls that need the Supervise capability, which only `init` has.
     #[inline(never)]
-    fn supervise(&mut self, call: Syscall, slot: Slot) -> Result<(), Error> {
+    fn supervise(&mut self, call: Syscall, slot: Slot) -> Result {
         self.kernel.current().may_supervise(slot)?;
         let request @ Message { label, words } = self.kernel.current().registers.message;
 
@@ -95,8 +99,8 @@ impl Machine {
             Syscall::Reserve => {
                 let count = valid(Some(label).filter(|&count| count <= MAX_PAGES_PER_CALL))?;
                 let address = self.memory.frames.allocate_run(count);
-                self.kernel.current().registers.message.label =
-                    address.ok_or(Error::OutOfMemory)?;
+                let address = address.ok_or(Error::OutOfMemory)?;
+                self.kernel.current().registers.message.label = address;
             }
             Syscall::Watch => self.kernel.time.watch(),
             _ => self.supervise_task(call, self.kernel.tasks.find(TaskId(label))?, words)?,
@@ -104,15 +108,16 @@ impl Machine {
         Ok(())
     }
 
-    fn supervise_task(&mut self, call: Syscall, task: Place, words: [u64; 8]) -> Result<(), Error> {
+    /// Those of them that act on another task.
+    fn supervise_task(&mut self, call: Syscall, task: TaskIndex, words: [u64; 8]) -> Result {
         let supervisor = self.kernel.scheduler.current;
         match (call, words) {
             (Syscall::Grant, [what, first, second, ..]) => {
                 self.grant(task, valid(Grant::from_number(what))?, first, second)?;
             }
             (Syscall::Share, [address, count, access, mode, from, ..]) => {
-                let (target, pages) =
-                    (UserPages::new(address, count)?, UserPages::new(from, count));
+                let target = UserPages::new(address, count)?;
+                let pages = UserPages::new(from, count);
                 let (taker, source) = match valid(ShareMode::from_number(mode))? {
                     ShareMode::Fresh => (task, Source::Fresh),
                     ShareMode::Lend => (task, Source::Lent(supervisor, pages?)),
@@ -130,8 +135,8 @@ impl Machine {
             }
             (Syscall::Notify, [bits, ..]) => self.kernel.notify(task, Notifications(bits)),
             (Syscall::Start, [entry, stack, argument, ..]) if task != supervisor => {
-                self.kernel
-                    .start(task, x86::user_registers(entry, stack, argument)?);
+                let registers = x86::user_registers(entry, stack, argument)?;
+                self.kernel.start(task, registers);
             }
             (Syscall::Destroy, [interrupted, ..]) if task != supervisor => {
                 let interrupted = valid(InterruptedCall::from_number(interrupted))?;
@@ -159,8 +164,8 @@ impl Machine {
         Ok(())
     }
 
-    pub fn create(&mut self, priority: Priority) -> Result<Place, Error> {
-        // Four levels of page table and the resume page. Nothing can then fail halfway.
+    pub fn create(&mut self, priority: Priority) -> Result<TaskIndex> {
+        // Four levels of page table and the resume page. With these free, nothing fails halfway.
         if self.memory.frames.free < 5 {
             return Err(Error::OutOfMemory);
         }
@@ -170,7 +175,7 @@ impl Machine {
         Ok(task)
     }
 
-    fn grant(&mut self, task: Place, what: Grant, first: u64, second: u64) -> Result<(), Error> {
+    fn grant(&mut self, task: TaskIndex, what: Grant, first: u64, second: u64) -> Result {
         let endpoint = valid(Endpoint::new(second));
         let port = |number: u64| valid(u16::try_from(number).ok());
         let (kernel, memory) = (&mut self.kernel, &mut self.memory);
@@ -182,23 +187,22 @@ impl Machine {
                 kernel.grant_irq(task, valid(Irq::new(first))?)?;
                 x86::enable_irqs(kernel.owned_irqs());
             }
-            Grant::Fuse => x86::light_fuse(&mut kernel.tasks[task], first),
+            Grant::FaultAfter => x86::single_step(&mut kernel.tasks[task], first),
         }
         Ok(())
     }
 
-    fn inspect(&self, place: Place) -> TaskReport {
+    fn inspect(&self, index: TaskIndex) -> TaskReport {
         let tasks = &self.kernel.tasks;
-        let task = &tasks[place];
-        let (free_pages, total_pages) = self.memory.free_and_total_pages();
+        let task = &tasks[index];
         TaskReport {
             caller: task.caller.map_or(TaskId::NONE, |caller| tasks[caller].id),
             calls: task.calls,
             receives: task.receives,
             ticks: task.ticks,
-            pages: self.memory.pages_of(place),
-            free_pages,
-            total_pages,
+            pages: self.memory.pages_of(index),
+            free_pages: self.memory.frames.free,
+            total_pages: self.memory.frames.total,
             state: task.state as u32,
             endpoint: task.callee.index() as u32,
         }

@@ -1,4 +1,8 @@
-//! A task, and the table of them.
+//! The task control block, and the table of them.
+//!
+//! A task is one thread in one address space. All that it may do is listed in its *capabilities*: a
+//! small table that only the supervisor can fill. A system call names one by its *slot*, as a Unix
+//! call names an open file by its descriptor.
 
 use core::num::NonZeroU8;
 use core::ops::{Index, IndexMut};
@@ -9,18 +13,19 @@ use pome_abi::{
 
 use crate::Instant;
 
-/// A place in the task table. Unlike a [`TaskId`], which is only a claim, it has been checked.
+/// An index into the task table. A [`TaskId`] comes from user space, and may be forged or out of date.
+/// [`Tasks::find`] checks it, and only then is there one of these.
 ///
-/// Place 0 stays vacant, so that the fast path can read `None` as a task that is never ready.
+/// Entry 0 stays vacant, so that the fast path can read `None` as a task that is never ready.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
-pub struct Place(NonZeroU8);
+pub struct TaskIndex(NonZeroU8);
 
-impl Place {
+impl TaskIndex {
     pub const SUPERVISOR: Self = Self(NonZeroU8::MIN);
     pub const IDLE: Self = Self(NonZeroU8::MAX);
 
-    /// Every place that a task can have.
+    /// Every index that a task can have.
     pub fn all() -> impl Iterator<Item = Self> {
         (1..u8::MAX).filter_map(NonZeroU8::new).map(Self)
     }
@@ -56,8 +61,8 @@ pub struct Registers {
 impl Registers {
     pub const ZERO: Self = zerocopy::transmute!([0_u8; size_of::<Self>()]);
 
-    /// Has a system call return `error`. No sender and no label of a success then look like these,
-    /// so a stub that gets what it hoped for need not test the status as well.
+    /// Makes a system call return `error`. The sender and the label are set to values that no
+    /// successful call returns, so that a stub can test just one register.
     pub fn fail(&mut self, error: Error) {
         self.rax = error as u64;
         self.rdi = TaskId::NONE.0;
@@ -66,7 +71,7 @@ impl Registers {
 }
 
 /// One thread in its own address space.
-// The size is a power of two, so that a shift turns a place into an address.
+// The size is a power of two, so that a shift turns an index into an address.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(512))]
 pub struct Task {
@@ -75,20 +80,21 @@ pub struct Task {
     pub id: TaskId,
     pub state: TaskState,
     pub priority: Priority,
-    /// The bits of [`Scheduler::contenders`](crate::Scheduler) that take the CPU from it.
-    pub yields_to: u64,
+    /// The bits of [`Scheduler::ready_bits`](crate::Scheduler) that make it give up the CPU.
+    pub preempted_by: u64,
     /// The task after this one in whichever queue it is in.
-    pub next: Option<Place>,
-    /// While it waits for the CPU: whether it has begun its turn, so that a tick can end it.
-    pub is_mid_turn: bool,
-    /// The task that is owed a reply.
-    pub caller: Option<Place>,
+    pub next: Option<TaskIndex>,
+    /// While it waits for the CPU: whether it has begun its time slice, so that a tick can end that.
+    pub is_mid_slice: bool,
+    /// In a server: the task whose call it has received, and not yet answered.
+    pub caller: Option<TaskIndex>,
     /// Where its latest call went.
     pub callee: Endpoint,
     /// Notifications that it has not collected.
     pub pending: Notifications,
     /// While it is blocked, the notifications that end the wait.
     pub awaited: Notifications,
+    /// When it is to get [`Notifications::ALARM`].
     pub alarm: Instant,
     /// The physical address of its top page table.
     pub page_table: u64,
@@ -96,8 +102,9 @@ pub struct Task {
     pub resume_frame: u64,
     /// Whether it has ever used the SSE registers.
     pub uses_sse: bool,
-    /// If not zero, the instructions left until it is made to fault.
-    pub fuse: u64,
+    /// If not zero, how many more instructions it runs before it is made to fault, for `chaos`.
+    pub steps_left: u64,
+    // Counts, for `ps` and the watchdog.
     pub calls: u64,
     pub receives: u64,
     pub ticks: u64,
@@ -110,9 +117,9 @@ impl Task {
         id: TaskId::NONE,
         state: TaskState::Vacant,
         priority: Priority::IDLE,
-        yields_to: 0,
+        preempted_by: 0,
         next: None,
-        is_mid_turn: false,
+        is_mid_slice: false,
         caller: None,
         callee: Endpoint::SUPERVISOR,
         pending: Notifications::NONE,
@@ -121,7 +128,7 @@ impl Task {
         page_table: 0,
         resume_frame: 0,
         uses_sse: false,
-        fuse: 0,
+        steps_left: 0,
         calls: 0,
         receives: 0,
         ticks: 0,
@@ -164,36 +171,36 @@ impl Task {
 }
 
 #[repr(transparent)]
-pub struct Tasks([Task; TaskId::PLACES]);
+pub struct Tasks([Task; TaskId::TABLE_SIZE]);
 
 impl Tasks {
     pub(crate) const fn new() -> Self {
-        let mut tasks = [Task::VACANT; TaskId::PLACES];
-        let idle = &mut tasks[Place::IDLE.number() as usize];
+        let mut tasks = [Task::VACANT; TaskId::TABLE_SIZE];
+        let idle = &mut tasks[TaskIndex::IDLE.number() as usize];
         idle.state = TaskState::Ready;
-        idle.yields_to = crate::Scheduler::rivals_of(Priority::IDLE);
+        idle.preempted_by = crate::Scheduler::preemption_mask(Priority::IDLE);
         Self(tasks)
     }
 
-    /// The place of the task that `id` names, if it still lives.
-    pub fn find(&self, id: TaskId) -> Result<Place, Error> {
-        NonZeroU8::new(id.place())
-            .map(Place)
-            .filter(|&place| self[place].id == id && self[place].state != TaskState::Vacant)
+    /// The index of the task that `id` names, if it still lives.
+    pub fn find(&self, id: TaskId) -> Result<TaskIndex, Error> {
+        NonZeroU8::new(id.index())
+            .map(TaskIndex)
+            .filter(|&index| self[index].id == id && self[index].state != TaskState::Vacant)
             .ok_or(Error::NoSuchTask)
     }
 }
 
-impl Index<Place> for Tasks {
+impl Index<TaskIndex> for Tasks {
     type Output = Task;
 
-    fn index(&self, place: Place) -> &Task {
-        &self.0[usize::from(place.number())]
+    fn index(&self, index: TaskIndex) -> &Task {
+        &self.0[usize::from(index.number())]
     }
 }
 
-impl IndexMut<Place> for Tasks {
-    fn index_mut(&mut self, place: Place) -> &mut Task {
-        &mut self.0[usize::from(place.number())]
+impl IndexMut<TaskIndex> for Tasks {
+    fn index_mut(&mut self, index: TaskIndex) -> &mut Task {
+        &mut self.0[usize::from(index.number())]
     }
 }

@@ -1,14 +1,15 @@
 //! Alarms and the scheduler's tick, which share one one-shot timer.
 //!
-//! Ticks fall on multiples of [`TaskReport::TICK`], so they sample the running task fairly. They
-//! stop when one finds the CPU idle.
+//! Each task has one alarm, which arrives as a notification. The tick ends time slices, and charges
+//! the running task for its use of the CPU. It falls on multiples of [`TaskReport::TICK`], so that it
+//! samples tasks fairly. It stops when it finds the CPU idle, and the next interrupt starts it again.
 //!
-//! While nothing runs, nothing can hang. So the supervisor can stop its own rounds too, and ask to
-//! be notified at the first tick after any other task has run.
+//! While nothing runs, no driver can hang. So the supervisor stops its watchdog too, and asks with
+//! the Watch call to be notified at the first tick after any other task has run.
 
 use pome_abi::{Notifications, TaskId, TaskReport};
 
-use crate::{Kernel, Place};
+use crate::{Kernel, TaskIndex};
 
 const TICK_NANOSECONDS: u64 = TaskReport::TICK.as_nanos() as u64;
 
@@ -18,6 +19,8 @@ pub struct Instant(pub u64);
 
 impl Instant {
     pub const NEVER: Self = Self(u64::MAX);
+    /// A deadline that has always passed.
+    const PAST: Self = Self(0);
 }
 
 /// Whether the supervisor is waiting for other tasks to run.
@@ -28,15 +31,15 @@ enum Watch {
     SomeHasRun,
 }
 
-pub struct Timekeeper {
+pub struct Timers {
     watch: Watch,
     pub next_tick: Instant,
     next_alarm: Instant,
-    /// The tasks that have an alarm set, so that the others cost nothing.
-    with_alarm: heapless::Vec<Place, { TaskId::PLACES }>,
+    /// The tasks that have an alarm set, so that the whole table need not be searched.
+    with_alarm: heapless::Vec<TaskIndex, { TaskId::TABLE_SIZE }>,
 }
 
-impl Timekeeper {
+impl Timers {
     pub(crate) const fn new() -> Self {
         Self {
             watch: Watch::Off,
@@ -62,15 +65,15 @@ impl Timekeeper {
 
     /// Called for the task that a tick finds running, and for the last before the CPU goes idle.
     #[inline]
-    pub fn note_running(&mut self, task: Place) {
-        if self.watch == Watch::NoneHasRun && task != Place::SUPERVISOR {
+    pub fn note_running(&mut self, task: TaskIndex) {
+        if self.watch == Watch::NoneHasRun && task != TaskIndex::SUPERVISOR {
             self.watch = Watch::SomeHasRun;
         }
     }
 
-    /// Makes the timer's next interrupt a tick, whenever that comes. This needs no look at the clock.
+    /// Makes the timer's next interrupt a tick, whenever that comes. This saves reading the clock.
     pub fn tick_soon(&mut self) {
-        self.next_tick = Instant(0);
+        self.next_tick = Instant::PAST;
     }
 
     pub fn tick_after(&mut self, now: Instant) {
@@ -80,17 +83,17 @@ impl Timekeeper {
 
 impl Kernel {
     /// Replaces a task's alarm, and withdraws one that rang but was not collected.
-    pub fn set_alarm(&mut self, place: Place, deadline: Instant, now: Instant) {
-        let task = &mut self.tasks[place];
+    pub fn set_alarm(&mut self, index: TaskIndex, deadline: Instant, now: Instant) {
+        let task = &mut self.tasks[index];
         task.pending.0 &= !Notifications::ALARM.0;
         task.alarm = deadline;
         // The timer may be about to be set for this alarm, so the tick needs a time of its own.
-        if self.time.next_tick == Instant(0) {
+        if self.time.next_tick == Instant::PAST {
             self.time.tick_after(now);
         }
         let sleepers = &mut self.time.with_alarm;
-        if !sleepers.contains(&place) {
-            sleepers.push(place).expect("there is room for every task");
+        if !sleepers.contains(&index) {
+            sleepers.push(index).expect("there is room for every task");
         }
         self.ring_alarms(now);
     }
@@ -102,30 +105,30 @@ impl Kernel {
         }
         if self.time.next_tick <= now {
             self.time.next_tick = Instant::NEVER;
-            if self.scheduler.current != Place::IDLE {
-                // However late, it counts once: a stalled host is no task's fault.
+            if self.scheduler.current != TaskIndex::IDLE {
+                // A late tick still counts as one, so that a stalled host is not charged to a task.
                 self.current().ticks += 1;
-                self.scheduler.end_turns();
+                self.scheduler.end_slices();
                 self.time.tick_after(now);
                 self.time.note_running(self.scheduler.current);
             }
             if self.time.watch == Watch::SomeHasRun {
                 self.time.watch = Watch::Off;
-                self.notify(Place::SUPERVISOR, Notifications::ACTIVITY);
+                self.notify(TaskIndex::SUPERVISOR, Notifications::ACTIVITY);
             }
         }
     }
 
     fn ring_alarms(&mut self, now: Instant) {
         self.time.next_alarm = Instant::NEVER;
-        for index in (0..self.time.with_alarm.len()).rev() {
-            let place = self.time.with_alarm[index];
-            if self.tasks[place].alarm <= now {
-                self.tasks[place].alarm = Instant::NEVER;
-                self.notify(place, Notifications::ALARM);
+        for position in (0..self.time.with_alarm.len()).rev() {
+            let index = self.time.with_alarm[position];
+            if self.tasks[index].alarm <= now {
+                self.tasks[index].alarm = Instant::NEVER;
+                self.notify(index, Notifications::ALARM);
             }
-            match self.tasks[place].alarm {
-                Instant::NEVER => _ = self.time.with_alarm.swap_remove(index),
+            match self.tasks[index].alarm {
+                Instant::NEVER => _ = self.time.with_alarm.swap_remove(position),
                 alarm => self.time.next_alarm = self.time.next_alarm.min(alarm),
             }
         }

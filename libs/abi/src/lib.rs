@@ -3,6 +3,7 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+mod aliases;
 pub mod backtrace;
 pub mod files;
 pub mod hardware;

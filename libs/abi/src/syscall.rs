@@ -128,7 +128,7 @@ numbered_enum! {
         Ports = 2,
         Irq = 3,
         /// Has the task fault after a number of instructions, to test recovery.
-        Fuse = 4,
+        FaultAfter = 4,
     }
 }
 

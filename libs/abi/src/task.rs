@@ -4,7 +4,9 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use crate::numbered_enum;
 
-/// Names one task for all time: a place in the task table, and the generation of its tenant.
+/// Names one task for all time. The low byte is its index in the task table, and the rest is a
+/// generation, which counts the tasks that have had that index. So the id of a task that has ended
+/// never names another.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, FromBytes, IntoBytes, Immutable, KnownLayout,
 )]
@@ -12,19 +14,19 @@ use crate::numbered_enum;
 pub struct TaskId(pub u64);
 
 impl TaskId {
-    /// The number of places in the task table. The kernel keeps the first and the last.
-    pub const PLACES: usize = 256;
+    /// The number of entries in the task table. The kernel keeps the first and the last.
+    pub const TABLE_SIZE: usize = 256;
     pub const NONE: Self = Self(0);
     /// The first task, which the kernel starts.
     pub const SUPERVISOR: Self = Self::NONE.successor(1);
 
-    pub const fn place(self) -> u8 {
+    pub const fn index(self) -> u8 {
         self.0 as u8
     }
 
-    /// The id of the next tenant of `place`, where `self` was the last.
-    pub const fn successor(self, place: u8) -> Self {
-        Self(((self.0 >> 8) + 1) << 8 | place as u64)
+    /// The id of the next task at `index`, where `self` was the last.
+    pub const fn successor(self, index: u8) -> Self {
+        Self(((self.0 >> 8) + 1) << 8 | index as u64)
     }
 }
 
@@ -54,7 +56,10 @@ impl Priority {
     }
 }
 
-/// A meeting point for one server and its callers. Endpoints are never destroyed.
+/// The address that a call is sent to: a queue of callers in the kernel, and the task that serves them.
+///
+/// Clients name the endpoint and never the task, so the server can be replaced without their
+/// knowing. Endpoints are never destroyed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(transparent)]
 pub struct Endpoint(pub(crate) u8);

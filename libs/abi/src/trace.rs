@@ -16,7 +16,7 @@ pub const MAGIC: [u8; 8] = *b"POME TRC";
 /// How many events are remembered.
 pub const EVENTS: u64 = 13_000;
 /// How many tasks are remembered: all that live, and the latest of the rest.
-pub const TENANTS: usize = 2 * TaskId::PLACES;
+pub const TENANTS: usize = 2 * TaskId::TABLE_SIZE;
 /// The room for the names of all roles and their operations, in bytes.
 pub const NAMES_SIZE: usize = 16 << 10;
 

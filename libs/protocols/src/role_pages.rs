@@ -28,7 +28,7 @@ pub struct Directory {
     /// Not zero from when a server dies by its own fault until its successor is ready.
     pub has_crashed: Cell<u8>,
     /// For each task that is connected, by its place, its index in `clients`.
-    pub index_of: [Cell<u8>; TaskId::PLACES],
+    pub index_of: [Cell<u8>; TaskId::TABLE_SIZE],
     pub clients: [ClientEntry; MAX_CLIENTS],
 }
 
@@ -126,7 +126,7 @@ pub const fn window_pages(role: Role) -> u64 {
         Role::Sound => pages_for(size_of::<Samples>() as u64),
         Role::System => pages_for(size_of::<Shadow>() as u64),
         Role::Clock => 1,
-        Role::Serial => TaskId::PLACES as u64,
+        Role::Serial => TaskId::TABLE_SIZE as u64,
         _ => 0,
     }
 }

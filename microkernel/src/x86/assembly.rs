@@ -1,16 +1,20 @@
 //! Assembles the `.s` files that share macros, and tells them where the Rust keeps things.
+//!
+//! Each `{NAME}` in those files is a constant or a field's offset from the list below, so the two
+//! cannot disagree about the layout of a struct.
 
 use core::mem::offset_of;
 
 use pome_abi::{Capability, Notifications, Slot, Syscall, TaskState};
-use pome_kernel::{EndpointState, Instant, Place, Queue, Registers, Task};
+use pome_kernel::{EndpointState, Instant, Queue, Registers, Task, TaskIndex};
 use x86_64::registers::{control::Cr0Flags, rflags::RFlags};
-use x86_64::structures::tss::TaskStateSegment;
+use x86_64::structures::{idt::ExceptionVector, tss::TaskStateSegment};
 
 use super::resume::{RESUME_PAGE, ResumePage};
 use super::timer::Apic;
 use super::{MACHINE, Machine, cpu, entry, pic, sse, trace};
 
+// What the assembly assumes, beyond the constants that it is given.
 const _: () = {
     assert!(offset_of!(Task, registers) == 0 && size_of::<Registers>().is_multiple_of(16));
     assert!(offset_of!(Registers, message) == 0 && size_of::<Task>() == size_of::<sse::SaveArea>());
@@ -47,6 +51,9 @@ core::arch::global_asm!(
 
     VECTORS = const entry::VECTORS,
     FIRST_IRQ_VECTOR = const entry::FIRST_IRQ_VECTOR,
+    DIVIDE_ERROR = const ExceptionVector::Division as u8,
+    NMI = const ExceptionVector::NonMaskableInterrupt as u8,
+    DOUBLE_FAULT = const ExceptionVector::Double as u8,
     FIRST_SECONDARY_VECTOR = const pic::FIRST_SECONDARY_VECTOR,
     SECONDARY_PIC = const pic::SECONDARY,
     OCW2_EOI = const pic::OCW2_EOI,
@@ -77,13 +84,13 @@ core::arch::global_asm!(
     AWAITING_REPLY = const TaskState::AwaitingReply as u8,
     FIRST_IRQ_BIT = const Notifications::ANY_IRQ.0.trailing_zeros(),
     FIRST_SIGNAL_BIT = const Notifications::signal(1).0.trailing_zeros(),
-    IDLE = const Place::IDLE.number(),
+    IDLE = const TaskIndex::IDLE.number(),
     NEVER = const Instant::NEVER.0 as i64,
 
     TASKS = const TASKS,
     TASK_SIZE = const size_of::<Task>(),
     CURRENT = const offset_of!(Machine, kernel.scheduler.current),
-    CONTENDERS = const offset_of!(Machine, kernel.scheduler.contenders),
+    READY_BITS = const offset_of!(Machine, kernel.scheduler.ready_bits),
     QUEUE_FIRST = const QUEUES + offset_of!(Queue, first),
     QUEUE_LAST = const QUEUES + offset_of!(Queue, last),
     ENDPOINT_SERVER = const ENDPOINTS + offset_of!(EndpointState, server),
@@ -109,9 +116,9 @@ core::arch::global_asm!(
     ID = const in_task!(id),
     STATE = const in_task!(state),
     PRIORITY = const in_task!(priority),
-    YIELDS_TO = const in_task!(yields_to),
+    PREEMPTED_BY = const in_task!(preempted_by),
     NEXT = const in_task!(next),
-    IS_MID_TURN = const in_task!(is_mid_turn),
+    IS_MID_SLICE = const in_task!(is_mid_slice),
     CAPABILITIES = const in_task!(capabilities),
     SERVE_CAPABILITY = const in_task!(capabilities) + 2 * Slot::SERVE.0 as isize,
     CALLER = const in_task!(caller),

@@ -1,4 +1,7 @@
 //! From the boot loader to the first instruction of `init`.
+//!
+//! The file that QEMU loads is the kernel, with the *image* right behind it: a table of programs,
+//! and their pages. The kernel starts only the first of them, `init`, which starts all the rest.
 
 use core::ffi::CStr;
 use core::slice;
@@ -8,8 +11,9 @@ use pome_abi::layout::{self, PAGE_SIZE};
 use pome_abi::{Access, Capability, Error, Priority, Slot, StartReason};
 use zerocopy::FromBytes;
 
-use super::timer::Timer;
 use super::{KERNEL_BASE, Machine, Source, UserPages, cpu, entry, physical, pic};
+use super::{memory::Page, timer::Timer};
+use crate::Result;
 
 core::arch::global_asm!(
     include_str!("boot.s"),
@@ -61,15 +65,13 @@ extern "C" fn start(information: u64) -> ! {
     let (mut memory_map, command_line) = unsafe {
         let information = &*physical::<MultibootInformation>(information);
         let map = physical::<u8>(information.mmap_addr.into());
-        let command_line = match information.flags & HAS_CMDLINE {
-            0 => c"",
-            _ => CStr::from_ptr(physical(information.cmdline.into())),
-        };
-        (
-            slice::from_raw_parts(map, information.mmap_length as usize),
-            command_line.to_bytes(),
-        )
+        let map = slice::from_raw_parts(map, information.mmap_length as usize);
+        match information.flags & HAS_CMDLINE {
+            0 => (map, c""),
+            _ => (map, CStr::from_ptr(physical(information.cmdline.into()))),
+        }
     };
+    let command_line = command_line.to_bytes();
     let mut command_line_page = [0; PAGE_SIZE as usize];
     let kept = command_line.len().min(command_line_page.len());
     command_line_page[..kept].copy_from_slice(&command_line[..kept]);
@@ -81,15 +83,14 @@ extern "C" fn start(information: u64) -> ! {
 
     while let Ok((entry, _)) = MemoryMapEntry::read_from_prefix(memory_map) {
         if entry.kind == AVAILABLE_RAM {
-            let end = entry.base_addr + entry.length;
-            machine.memory.add_ram(entry.base_addr.max(image_end)..end);
+            let ram = entry.base_addr.max(image_end)..entry.base_addr + entry.length;
+            machine.memory.frames.add(ram);
         }
         let next = size_of::<u32>() + entry.size as usize;
         memory_map = memory_map.get(next..).unwrap_or(&[]);
     }
-    let (free_pages, _) = machine.memory.free_and_total_pages();
     assert!(
-        (free_pages * PAGE_SIZE) >> 20 >= MINIMUM_FREE_MEBIBYTES,
+        (machine.memory.frames.free * PAGE_SIZE) >> 20 >= MINIMUM_FREE_MEBIBYTES,
         "too little memory: this image needs {} MiB",
         (image_end >> 20) + MINIMUM_FREE_MEBIBYTES + 2,
     );
@@ -98,7 +99,8 @@ extern "C" fn start(information: u64) -> ! {
     // out, and this view ends before `init` writes its variables there.
     let image = unsafe { slice::from_raw_parts(physical(image_start), image_size as usize) };
     let image = Image::parse(image).unwrap_or_else(|error| panic!("cannot boot: {error}"));
-    machine.memory.enter_kernel_space();
+    let entered = machine.memory.enter_kernel_space();
+    entered.expect("there is memory for the kernel's page tables");
     cpu::set_up();
     pic::set_up();
     machine.timer = Timer::calibrate();
@@ -107,13 +109,9 @@ extern "C" fn start(information: u64) -> ! {
     entry::leave_boot(machine)
 }
 
-/// Maps `init` where it lies in the image, and gives it the one capability that yields all others.
-fn start_init(
-    machine: &mut Machine,
-    image: Image,
-    image_start: u64,
-    command_line: &[u8; PAGE_SIZE as usize],
-) -> Result<(), Error> {
+/// Maps `init` where it lies in the image, and gives it the Supervise capability. With that, it
+/// can create tasks and grant them anything.
+fn start_init(machine: &mut Machine, image: Image, image_start: u64, line: &Page) -> Result {
     let program = image.programs.first().ok_or(Error::NoSuchTask)?;
     let init = machine.create(Priority::HIGHEST)?;
     let (kernel, memory) = (&mut machine.kernel, &mut machine.memory);
@@ -137,11 +135,11 @@ fn start_init(
     let stack = layout::STACK_TOP - stack_pages * PAGE_SIZE;
     map(stack, stack_pages, Access::Write, None)?;
     let page = UserPages::new(layout::COMMAND_LINE, 1)?;
-    memory.map(init, page, Access::Read, Source::Filled(command_line))?;
+    memory.map(init, page, Access::Read, Source::Filled(line))?;
 
     kernel.grant(init, Slot::SUPERVISE, Capability::Supervise)?;
-    let registers =
-        cpu::user_registers(program.entry, layout::STACK_TOP, StartReason::Boot as u64)?;
+    let reason = StartReason::Boot as u64;
+    let registers = cpu::user_registers(program.entry, layout::STACK_TOP, reason)?;
     kernel.start(init, registers);
     Ok(())
 }

@@ -1,12 +1,22 @@
 # From Multiboot's 32-bit protected mode to Rust in the higher half.
 #
-# Until paging is on, the code runs at its physical address, so BASE comes off every symbol.
+# The loader starts the kernel with paging off. 64-bit "long mode" needs paging, so this file has
+# fixed page tables of its own, turns both on, and calls `start` in `boot.rs`. The kernel is linked
+# for the top of the address space but loaded at 1 MiB, so until then BASE comes off every symbol.
 
 .set BASE, {KERNEL_BASE}
 .set MULTIBOOT_MAGIC, 0x1badb002
 .set MULTIBOOT_FLAGS, 1 << 1 | 1 << 16  # give a memory map; load by the addresses below
 .set PRESENT_WRITABLE, 0x3
-.set HUGE, 0x80
+.set HUGE, 0x80                         # the entry maps 2 MiB, and not another table
+.set CPUID_EXTENDED_FEATURES, 0x80000001
+.set HAS_LONG_MODE_AND_NX, 1 << 29 | 1 << 20
+.set CR0_PAGING, 1 << 31
+.set CR4_PAE, 1 << 5
+.set MSR_EFER, 0xc0000080
+.set EFER_LONG_MODE_AND_NX, 1 << 8 | 1 << 11
+.set CODE_SELECTOR, 8
+.set CODE64_DESCRIPTOR, 0x00af9b000000ffff
 
 .section .text.boot, "ax"
 .code32
@@ -22,28 +32,28 @@ multiboot_header:
 boot:
     cld
     movl %ebx, %edi                     # the Multiboot information, for Rust
-    movl $0x80000001, %eax
+    movl $CPUID_EXTENDED_FEATURES, %eax
     cpuid
     notl %edx
-    testl $(1 << 29 | 1 << 20), %edx    # long mode, no-execute pages
-    jnz unfit_cpu
+    testl $HAS_LONG_MODE_AND_NX, %edx
+    jnz unsupported_cpu
 
-    movl $(1 << 5), %eax                # CR4.PAE
+    movl $CR4_PAE, %eax
     movl %eax, %cr4
     movl $(boot_pml4 - BASE), %eax
     movl %eax, %cr3
-    movl $0xc0000080, %ecx              # EFER
+    movl $MSR_EFER, %ecx
     rdmsr
-    orl $(1 << 8 | 1 << 11), %eax       # LME, NXE
+    orl $EFER_LONG_MODE_AND_NX, %eax
     wrmsr
     movl %cr0, %eax
-    orl $(1 << 31), %eax                # CR0.PG
+    orl $CR0_PAGING, %eax
     movl %eax, %cr0
     lgdt boot_gdt_pointer - BASE
-    ljmp $8, $(long_mode - BASE)
+    ljmp $CODE_SELECTOR, $(long_mode - BASE)
 
-unfit_cpu:
-    movl $(unfit_cpu_text - BASE), %esi
+unsupported_cpu:
+    movl $(unsupported_cpu_text - BASE), %esi
     movl $0xb8000, %edi                 # the screen
     movw $0x3f8, %dx                    # and COM1
     movb $0x4f, %ah                     # white on red
@@ -65,15 +75,15 @@ long_mode:
     callq *%rax
 
 .section .rodata
-unfit_cpu_text:
+unsupported_cpu_text:
     .ascii "Pome needs a 64-bit CPU with no-execute pages.\n"
 boot_gdt:
-    .quad 0, 0x00af9b000000ffff         # null, 64-bit code
+    .quad 0, CODE64_DESCRIPTOR
 boot_gdt_pointer:
     .word 15
     .long boot_gdt - BASE
 
-# The first 4 GiB appear at zero and in the physical window, and the first GiB also at BASE.
+# The first 4 GiB appear at zero and in the direct map, and the first GiB also at BASE.
 .section .data
 .balign 4096
 boot_pml4:

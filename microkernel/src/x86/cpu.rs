@@ -1,4 +1,8 @@
 //! Descriptor tables and control registers, set once at boot.
+//!
+//! The GDT describes the segments, which in 64-bit mode do little but say which ring is running. The
+//! IDT gives the entry point for each interrupt. The TSS tells the CPU which stack to take when an
+//! interrupt comes in ring 3, and which ports ring 3 may use.
 
 use core::arch::asm;
 use core::arch::x86_64::{__cpuid, __cpuid_count};
@@ -27,12 +31,10 @@ const USER_DATA: SegmentSelector = SegmentSelector::new(3, PrivilegeLevel::Ring3
 pub const USER_CODE: SegmentSelector = SegmentSelector::new(4, PrivilegeLevel::Ring3);
 const TSS_SELECTOR: SegmentSelector = SegmentSelector::new(5, PrivilegeLevel::Ring0);
 
-/// Where the CPU sees the TSS, and after it two pages of I/O bitmap and the closing byte.
-///
-/// Each address space maps its own bitmap here, so loading CR3 switches the ports too.
+/// Where the CPU sees the TSS, which is followed by the I/O bitmap. See `io_bitmap.rs`.
 pub const TSS_ADDRESS: u64 = 0xFFFF_FF00_0000_0000;
 pub const IO_BITMAP_PAGES: u64 = 2;
-const PRESENT_AVAILABLE_TSS: u64 = 0x89 << 40;
+const DESCRIPTOR_TYPE_TSS: u64 = 0x9 << 40;
 
 #[repr(C, align(4096))]
 pub struct TssPage(pub TaskStateSegment);
@@ -46,7 +48,7 @@ pub static mut GDT: [u64; 7] = [
     // Ring 3 has no code descriptor. `resume.rs` says why.
     0,
     // The TSS's limit, and its address, whose low half is zeros.
-    PRESENT_AVAILABLE_TSS | ((1 + IO_BITMAP_PAGES) * PAGE_SIZE),
+    DescriptorFlags::PRESENT.bits() | DESCRIPTOR_TYPE_TSS | ((1 + IO_BITMAP_PAGES) * PAGE_SIZE),
     TSS_ADDRESS >> 32,
 ];
 static IDT: Once<[Entry<()>; entry::VECTORS]> = Once::new();
@@ -69,7 +71,7 @@ pub fn set_up() {
         CS::set_reg(KERNEL_CODE);
         SS::set_reg(KERNEL_DATA);
         load_tss(TSS_SELECTOR);
-        // A CPU starts with a local table at address 0, where ring 3 could have it seek segments.
+        // A CPU starts with an LDT at address 0, from which ring 3 could load segments. This drops it.
         asm!("lldt {:x}", in(reg) 0, options(nostack));
         lidt(&pointer_to(IDT.call_once(|| core::array::from_fn(gate))));
     }
@@ -78,12 +80,13 @@ pub fn set_up() {
     Star::write(USER_CODE, USER_DATA, KERNEL_CODE, KERNEL_DATA)
         .expect("the selectors are in order");
     super::route_system_calls(false);
+    // `syscall` then clears every flag, and so turns interrupts off.
     SFMask::write(RFlags::all());
 
     // SAFETY: these turn on `syscall`, SSE and protections, all of which the kernel is ready for.
     unsafe {
         Efer::update(|flags| *flags |= EferFlags::SYSTEM_CALL_EXTENSIONS);
-        Cr4::update(|flags| *flags |= Cr4Flags::OSFXSR | Cr4Flags::OSXMMEXCPT_ENABLE | guards());
+        Cr4::update(|flags| *flags |= Cr4Flags::OSFXSR | Cr4Flags::OSXMMEXCPT_ENABLE | hardening());
         Cr0::update(|flags| {
             *flags -= Cr0Flags::EMULATE_COPROCESSOR;
             *flags |= Cr0Flags::WRITE_PROTECT | Cr0Flags::MONITOR_COPROCESSOR;
@@ -97,7 +100,7 @@ fn pointer_to<Table>(table: *const Table) -> DescriptorTablePointer {
     DescriptorTablePointer { limit, base }
 }
 
-/// No gate is open to ring 3, so `int` is a protection fault.
+/// One entry of the IDT. None is open to ring 3, so a task's `int` instruction is a protection fault.
 fn gate(vector: usize) -> Entry<()> {
     let mut gate = Entry::missing();
     // SAFETY: the stub is made for this vector. Two can share a stack, because an NMI leaves it at
@@ -114,16 +117,17 @@ fn gate(vector: usize) -> Entry<()> {
     gate
 }
 
-/// SMEP, SMAP and UMIP, where the CPU has them.
-fn guards() -> Cr4Flags {
+/// Where the CPU has them: the kernel cannot run a task's pages (SMEP) or touch them (SMAP), and a
+/// task cannot ask where the descriptor tables are (UMIP).
+fn hardening() -> Cr4Flags {
     let (has_leaf, leaf) = (__cpuid(0).eax >= 7, __cpuid_count(7, 0));
     let has = |register: u32, bit: u32| has_leaf && register & 1 << bit != 0;
     let (smep, smap, umip) = (has(leaf.ebx, 7), has(leaf.ebx, 20), has(leaf.ecx, 2));
-    let mut guards = Cr4Flags::empty();
-    guards.set(Cr4Flags::SUPERVISOR_MODE_EXECUTION_PROTECTION, smep);
-    guards.set(Cr4Flags::SUPERVISOR_MODE_ACCESS_PREVENTION, smap);
-    guards.set(Cr4Flags::USER_MODE_INSTRUCTION_PREVENTION, umip);
-    guards
+    let mut flags = Cr4Flags::empty();
+    flags.set(Cr4Flags::SUPERVISOR_MODE_EXECUTION_PROTECTION, smep);
+    flags.set(Cr4Flags::SUPERVISOR_MODE_ACCESS_PREVENTION, smap);
+    flags.set(Cr4Flags::USER_MODE_INSTRUCTION_PREVENTION, umip);
+    flags
 }
 
 /// The registers of a task that is about to start.
@@ -141,11 +145,11 @@ pub fn user_registers(entry: u64, stack: u64, argument: u64) -> Result<Registers
     })
 }
 
-/// Single-steps a task, so that it faults after exactly this many more instructions. Zero puts
-/// the fuse out.
-pub fn light_fuse(task: &mut Task, instructions: u64) {
+/// Single-steps a task, so that it faults after exactly this many more instructions. Zero stops
+/// the stepping.
+pub fn single_step(task: &mut Task, instructions: u64) {
     let mut flags = RFlags::from_bits_retain(task.registers.rflags);
     flags.set(RFlags::TRAP_FLAG, instructions != 0);
     task.registers.rflags = flags.bits();
-    task.fuse = instructions;
+    task.steps_left = instructions;
 }

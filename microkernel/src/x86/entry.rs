@@ -1,15 +1,18 @@
 //! What the kernel does on each entry, between the assembly that saves one task and the assembly
 //! that loads another.
+//!
+//! Both handlers have the same shape: change the kernel's state, and then call `leave`, which asks
+//! the scheduler for a task and switches to its address space. That is the whole context switch.
 
 use pome_abi::backtrace::Backtrace;
 use pome_abi::layout::USER_END;
 use pome_abi::{Fault, Irq, TaskId};
-use pome_kernel::{Place, Registers};
+use pome_kernel::{Registers, TaskIndex};
 use x86_64::VirtAddr;
 use x86_64::registers::control::Cr2;
 use x86_64::structures::idt::ExceptionVector;
 
-use super::{Machine, cpu, memory, resume};
+use super::{Machine, cpu, page_table, resume};
 
 /// Vectors below this are the CPU's exceptions.
 pub const FIRST_IRQ_VECTOR: u8 = 32;
@@ -51,7 +54,7 @@ pub extern "C" fn on_interrupt(saved: *const Registers) -> *const Registers {
     let machine = unsafe { super::machine() };
     let is_nmi = vector == ExceptionVector::NonMaskableInterrupt as u8;
     if is_nmi || vector == ExceptionVector::Debug as u8 {
-        // SAFETY: these have stacks of their own, so the task was saved there and not in its place.
+        // SAFETY: these have stacks of their own, so the task was saved there and not in the task table.
         machine.kernel.current().registers = unsafe { *saved };
     }
     if vector < FIRST_IRQ_VECTOR && !is_nmi {
@@ -61,7 +64,8 @@ pub extern "C" fn on_interrupt(saved: *const Registers) -> *const Registers {
     } else if vector == TIMER_VECTOR {
         machine.timer_expired();
     }
-    if !machine.kernel.time.is_ticking() && machine.kernel.scheduler.contenders != 0 {
+    // The tick stops while the CPU is idle. Now that a task is ready, it is needed again.
+    if !machine.kernel.time.is_ticking() && machine.kernel.scheduler.ready_bits != 0 {
         machine.kernel.time.tick_soon();
         machine.timer.fire_within_a_tick();
     }
@@ -82,25 +86,28 @@ fn describe(registers: &Registers) -> Fault {
 }
 
 impl Machine {
+    /// Unless the kernel can mend it, the current task is stopped and `init` is told.
     #[inline(never)]
     fn exception(&mut self, vector: u8) {
-        let place = self.kernel.scheduler.current;
+        let index = self.kernel.scheduler.current;
         let task = self.kernel.current();
         let trapped_at = task.registers.rip;
         task.registers = resume::registers_of(task);
+        // Some exceptions are not faults: the first use of SSE, and the stack's next page.
         if vector == ExceptionVector::DeviceNotAvailable as u8 {
             task.uses_sse = true;
-            return self.sse.load(place);
+            return self.sse.load(index);
         }
-        if vector == ExceptionVector::Page as u8 && self.memory.grow_stack(place, Cr2::read_raw()) {
+        if vector == ExceptionVector::Page as u8 && self.memory.grow_stack(index, Cr2::read_raw()) {
             return;
         }
-        // A trap in the resume stub follows none of the task's own instructions.
-        let burnt = u64::from(trapped_at == task.registers.rip);
-        if vector == ExceptionVector::Debug as u8 && task.fuse > burnt {
-            resume::step(task, task.fuse - burnt);
+        // A single step that ended in the resume stub does not count as one of the task's own.
+        let steps = u64::from(trapped_at == task.registers.rip);
+        if vector == ExceptionVector::Debug as u8 && task.steps_left > steps {
+            resume::step(task, task.steps_left - steps);
         }
-        // After a far return, this is the selector that it popped. QEMU lets it pop the kernel's.
+        // The error code of a far return is the selector that it popped, and QEMU lets a task pop
+        // that from the kernel's memory. It must not get to see it.
         if vector == ExceptionVector::GeneralProtection as u8 && task.registers.rsp > USER_END {
             task.registers.error_code = 0;
         }
@@ -117,17 +124,17 @@ impl Machine {
         self.timer.acknowledge();
         let now = self.timer.now();
         self.kernel.advance(now);
-        if !self.kernel.time.is_ticking() && self.kernel.scheduler.contenders != 0 {
+        if !self.kernel.time.is_ticking() && self.kernel.scheduler.ready_bits != 0 {
             self.kernel.time.tick_after(now);
         }
         self.timer.arm(self.kernel.time.next_event(), now);
     }
 
-    /// Chooses a task and readies the CPU for it, all but the registers that it returns.
+    /// Chooses the next task, and switches all but its general registers, which it returns.
     #[inline(always)]
     fn leave(&mut self) -> *const Registers {
         let previous = self.kernel.scheduler.current;
-        self.kernel.scheduler.choose(&mut self.kernel.tasks);
+        self.kernel.scheduler.schedule(&mut self.kernel.tasks);
         let next = self.kernel.scheduler.current;
         let task = &self.kernel.tasks[next];
         if next != previous {
@@ -139,10 +146,10 @@ impl Machine {
                 self.sse.switch(&self.kernel.tasks, previous, next);
             }
             // The idle task keeps the last address space, which is likely to be needed next.
-            if next == Place::IDLE {
+            if next == TaskIndex::IDLE {
                 self.kernel.time.note_running(previous);
             } else {
-                memory::activate(task.page_table);
+                page_table::activate(task.page_table);
             }
         }
         &task.registers

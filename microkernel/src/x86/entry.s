@@ -1,7 +1,9 @@
 # The ways into the kernel, but for the fast paths.
 #
-# The TSS's ring-0 stack pointer points at the end of the current task's `Registers`, so an
-# interrupt saves the task right where it belongs. Only then does the kernel take its own stack.
+# On an interrupt in ring 3, the CPU loads rsp from the TSS and pushes ss, rsp, rflags, cs and rip.
+# The TSS points at the end of the current task's `Registers`, so those five land in the task's own
+# record, and the code here pushes the rest after them. Only then does it take the kernel's stack and
+# call `entry.rs`. That returns the registers of the task to run next, which may be another one.
 
 # Ring 3 has a code descriptor only while it is single-stepped. `resume.rs` says why.
 .macro remove_user_code
@@ -17,8 +19,11 @@
 
 .text
 
-# One 16-byte stub per vector gives every interrupt the same frame.
-.set WITH_ERROR_CODE, 1 << 8 | 0x1f << 10 | 1 << 17 | 1 << 21 | 3 << 29
+# The CPU does not say which vector it took, and pushes an error code only for some exceptions. So
+# each vector has a stub of 16 bytes, which pushes what is missing.
+.set FRAME_CS, 24                       # from the vector, which is pushed last
+.set FRAME_RFLAGS, 32
+.set WITH_ERROR_CODE, 1 << 8 | 0x1f << 10 | 1 << 17 | 1 << 21 | 3 << 29  # a bit for each vector
 .balign 16
 .global INTERRUPT_STUBS
 INTERRUPT_STUBS:
@@ -26,7 +31,7 @@ INTERRUPT_STUBS:
 .rept {VECTORS}
     .org INTERRUPT_STUBS + vector * 16  # fails if the last stub was too long
     .if vector >= {FIRST_SECONDARY_VECTOR} && vector < {FIRST_SECONDARY_VECTOR} + 8
-        push rax                        # `pic.rs` says why these alone need ending
+        push rax                        # `pic.rs` says why these alone need an end-of-interrupt
         mov al, {OCW2_EOI}
         out {SECONDARY_PIC}, al
         pop rax
@@ -35,9 +40,9 @@ INTERRUPT_STUBS:
         push 0
     .endif
     push offset vector
-    .if vector == 8
+    .if vector == {DOUBLE_FAULT}
         jmp kernel_exception            # a double fault is never a task's doing
-    .elseif vector < 32
+    .elseif vector < {FIRST_IRQ_VECTOR}
         jmp exception_entry
     .elseif vector < {FIRST_IRQ_VECTOR} + 16
         jmp fast_irq
@@ -47,19 +52,21 @@ INTERRUPT_STUBS:
     .set vector, vector + 1
 .endr
 
+# An exception in ring 3 is handled like any interrupt. One in ring 0 is a bug in the kernel, but for
+# an NMI, and a task's debug trap that comes late. Those two are ignored.
 exception_entry:
-    test dword ptr [rsp + 32], {VM}     # with this flag, cs is whatever a task chose
+    test dword ptr [rsp + FRAME_RFLAGS], {VM}
+    jnz interrupt_entry                 # in virtual-8086 mode, cs is whatever a task chose
+    test byte ptr [rsp + FRAME_CS], 3   # the low bits are the ring
     jnz interrupt_entry
-    test byte ptr [rsp + 24], 3         # the ring, in cs
-    jnz interrupt_entry
-    cmp byte ptr [rsp], 0
+    cmp byte ptr [rsp], {DIVIDE_ERROR}
     je kernel_exception
-    cmp byte ptr [rsp], 2
+    cmp byte ptr [rsp], {NMI}
     ja kernel_exception
-    add rsp, 16                         # a task's late debug trap (1) or an NMI (2): of no use
+    add rsp, 16                         # the vector and the error code
     iretq
 
-# The kernel's own exception leaves its frames for the backtrace, and works at the stack's far end.
+# This panics. It uses the bottom of the stack, so that the frames above stay for the backtrace.
 kernel_exception:
     save_registers
     mov rdi, rsp
@@ -99,8 +106,8 @@ leave_kernel:
     je idle
     resume_task
 
-# The idle task runs in ring 0, where an interrupt keeps the stack that it finds. So its stack is
-# where the TSS would point for any other task.
+# The idle task runs in ring 0, where an interrupt does not load rsp from the TSS. So rsp is set here
+# to the end of the idle task's `Registers`, and it is saved like any other task.
 idle:
     mov rsp, rbp
     sti

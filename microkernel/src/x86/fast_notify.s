@@ -1,7 +1,7 @@
-# The common cases of notifications: an interrupt or a Signal that starts a server, the Wake that
-# it answers with, the Receive that gives the CPU back, and the Wait that collects the wake.
-#
-# Now is here too, since the clock's driver asks it on a key's way to the app.
+# The common cases of notifications. They are the steps of a key's way to an app: the interrupt
+# that starts a driver (or a Signal that does), the driver's Wake to its client, the Receive by which
+# the driver gives the CPU back, and the Wait by which the client collects the wake. The Now call is
+# here too, since each key is stamped with the time.
 #
 # As in `fast_path.s`, each is a list of reasons to take the slow path, and the registers have the
 # same uses. `notify.rs` and `scheduler.rs` define what the result must be.
@@ -33,7 +33,7 @@ fast_signal:
     lea rcx, [rsi - 1]
     cmp rcx, 0xFFFF
     jae slow_path                       # no bits, or too many
-    find_idle_server slow_path
+    find_receiving_server slow_path
 
     save_message
     mov [rsp + {RDI}], rdi
@@ -51,12 +51,12 @@ fast_irq:
     movzx ebx, byte ptr [rcx + {machine} + {IRQ_OWNERS} - {FIRST_IRQ_VECTOR}]
     find_other_task
     mov esi, 1 << {FIRST_IRQ_BIT}
-    shl esi, cl                         # by the line: the CPU takes the vector modulo 32
-    require_idle_superior busy_owner
+    shl esi, cl                         # a shift counts modulo 32, which makes the vector a line
+    require_receiving_above busy_owner
 
     cmp qword ptr [rip + {machine} + {NEXT_TICK}], {NEVER}
     jne preempt
-    # The tick has stopped. This starts it, as `Timer::fire_within_a_tick`.
+    # The tick has stopped. This starts it again, as `Timer::fire_within_a_tick` does.
     mov qword ptr [rip + {machine} + {NEXT_TICK}], 0
     movabs eax, [{APIC_CURRENT_COUNT}]
     xor edx, edx
@@ -64,12 +64,13 @@ fast_irq:
     lea eax, [rdx + 1]
     movabs [{APIC_INITIAL_COUNT}], eax
 
-# The other task gets the notifications in rsi, and the CPU. The current one is first in its queue.
+# The other task gets the notifications in rsi, and the CPU. The current one goes to the front of
+# its ready queue.
 preempt:
     deliver rsi
-    mov byte ptr [rsp + {IS_MID_TURN}], 1
+    mov byte ptr [rsp + {IS_MID_SLICE}], 1
     movzx ecx, byte ptr [rsp + {PRIORITY}]
-    bts [rip + {machine} + {CONTENDERS}], rcx
+    bts [rip + {machine} + {READY_BITS}], rcx
     mov al, [rip + {machine} + {CURRENT}]
     mov dl, [rcx * 2 + {machine} + {QUEUE_FIRST}]
     mov [rcx * 2 + {machine} + {QUEUE_FIRST}], al
@@ -86,7 +87,8 @@ resume_other_task:
     mov cr3, rcx
 1:  resume_task
 
-# The owner itself was interrupted, as it is by the second byte of an arrow key.
+# The line's driver is not receiving. If it is the very task that was interrupted, as by the second
+# byte of an arrow key, the bit is left pending and it goes on.
 busy_owner:
     cmp rbp, rsp
     jne slow_irq
@@ -102,11 +104,11 @@ fast_receive:
     cmp byte ptr [rsp + {CALLER}], 0
     jne slow_path                       # a reply is owed
     require_nothing_to_receive receive_pending
-    bsr ecx, dword ptr [rip + {machine} + {CONTENDERS}]
+    bsr ecx, dword ptr [rip + {machine} + {READY_BITS}]
     test ecx, ecx
     jz slow_path                        # only the idle task is ready
-    bt dword ptr [rip + {machine} + {CONTENDERS} + 4], ecx
-    jc slow_path                        # the turn at the highest priority is over
+    bt dword ptr [rip + {machine} + {READY_BITS} + 4], ecx
+    jc slow_path                        # the time slice at the highest priority is over
 
     save_message                        # notifications leave the words as they are
     mov byte ptr [rsp + {STATE}], {RECEIVING}
@@ -117,7 +119,7 @@ fast_receive:
     mov [rcx * 2 + {machine} + {QUEUE_FIRST}], al
     test al, al
     jnz resume_other_task
-    btr [rip + {machine} + {CONTENDERS}], rcx
+    btr [rip + {machine} + {READY_BITS}], rcx
     jmp resume_other_task
 
 receive_pending:
@@ -163,11 +165,11 @@ wake_sleeper:
     bts rax, rdx
     deliver rax
     mov byte ptr [rbp + {STATE}], {READY}
-    mov byte ptr [rbp + {IS_MID_TURN}], 0
+    mov byte ptr [rbp + {IS_MID_SLICE}], 0
     mov byte ptr [rbp + {NEXT}], 0
     movzx eax, byte ptr [rcx * 2 + {machine} + {QUEUE_LAST}]
     mov [rcx * 2 + {machine} + {QUEUE_LAST}], bl
-    bts [rip + {machine} + {CONTENDERS}], rcx
+    bts [rip + {machine} + {READY_BITS}], rcx
     jc 1f
     mov [rcx * 2 + {machine} + {QUEUE_FIRST}], bl
     return_to rsp
@@ -188,7 +190,7 @@ fast_wait:
     xor edi, edi
     return_to rsp
 
-# As `Timer::now`.
+# Does what `Timer::now` does.
 fast_now:
     cmp rax, {NOW}
     jne slow_path

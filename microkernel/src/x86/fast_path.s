@@ -1,15 +1,20 @@
 # The entry for `syscall`, and the common case of Call and ReplyReceive.
 #
-# The message never moves: it stays in rsi, rdx, r8-r10 and r12-r15 while the address space and
-# the five other registers change around it. Each half is a list of reasons to take the slow path,
-# and changes nothing until it has passed them all. `ipc.rs` defines what the result must be.
+# Most calls find their server waiting, and most replies find nothing else to do. Then there is
+# nothing to schedule, and the kernel can switch straight from one task to the other. The message
+# is not even copied: it stays in rsi, rdx, r8-r10 and r12-r15 while the address space and the five
+# other registers change around it.
+#
+# Each half is a list of reasons to take the slow path, which is the Rust, and changes nothing until
+# it has passed them all. `ipc.rs` defines what the result must be.
 #
 #   rax  the system call       rsp  the current task      rcx  the endpoint
-#   rdi  the slot              rbp  the other task        rbx  the other task's place
+#   rdi  the slot              rbp  the other task        rbx  the other task's index
 #
 # A pointer to a task points at the end of its saved registers, as the one in the TSS does.
 
-# Points rsp at the current task, and saves its rip, rflags, rsp, rbx and rbp.
+# Points rsp at the current task, and saves its rip, rflags, rsp, rbx and rbp. The `syscall`
+# instruction has put the first two in rcx and r11, and has not changed rsp.
 .macro enter_from_syscall
     mov [rip + user_stack], rsp
     mov rsp, [rip + {tss} + {RING_0_STACK}]
@@ -29,7 +34,7 @@
     .endr
 .endm
 
-# Ring 3 can load these, so they could carry a few bits from one task to the next.
+# Ring 3 can load these. If they were not cleared, one task could read what another left in them.
 .macro clear_data_segments
     xor eax, eax
     .irp segment, ds, es, fs, gs
@@ -38,7 +43,7 @@
 .endm
 
 .macro sysret_to, task
-    mov rcx, [\task + {RIP}]            # canonical: a task's entry, its stub, or after a `syscall`
+    mov rcx, [\task + {RIP}]            # always a user address, or `sysret` would fault in ring 0
     mov r11, [\task + {RFLAGS}]
     mov rbx, [\task + {RBX}]
     .ifc \task, rsp
@@ -53,18 +58,18 @@
 
 # Returns from the system call of `task`, with the status 0.
 .macro return_to, task
-    clear_data_segments                 # and rax, the status, with them
+    clear_data_segments                 # this also zeroes rax, the status
     sysret_to \task
 .endm
 
-# Place 0 is a task that is never ready or receiving, so "no task" needs no test of its own.
+# Entry 0 of the table is a task that is never ready or receiving, so "no task" needs no test of its own.
 .macro find_other_task
     imul ebp, ebx, {TASK_SIZE}
     add rbp, offset {machine} + {TASKS}
 .endm
 
 # Goes to `slow` unless the other task is receiving, and outranks the current one.
-.macro require_idle_superior, slow
+.macro require_receiving_above, slow
     cmp byte ptr [rbp + {STATE}], {RECEIVING}
     jne \slow                           # it is busy, or there is none
     mov r11b, [rsp + {PRIORITY}]
@@ -73,7 +78,7 @@
 .endm
 
 # Finds the server behind the slot in rdi, or goes to `slow` if it cannot run at once.
-.macro find_idle_server, slow
+.macro find_receiving_server, slow
     cmp rdi, {SLOTS}
     jae \slow                           # no such slot
     cmp byte ptr [rsp + rdi * 2 + {CAPABILITIES}], {CALL_TAG}
@@ -81,7 +86,7 @@
     movzx ecx, byte ptr [rsp + rdi * 2 + {CAPABILITIES} + 1]
     movzx ebx, byte ptr [rcx * 4 + {machine} + {ENDPOINT_SERVER}]
     find_other_task
-    require_idle_superior \slow
+    require_receiving_above \slow
 .endm
 
 .macro require_nothing_to_receive, slow
@@ -91,7 +96,7 @@
     jnz \slow                           # a caller or a notification is waiting
 .endm
 
-# As `Sse::switch`.
+# Does what `Sse::switch` does.
 .macro switch_sse
     mov al, [rsp + {USES_SSE}]
     or al, [rbp + {USES_SSE}]
@@ -111,7 +116,7 @@
 9:
 .endm
 
-# All of a switch but the address space and the general registers.
+# A context switch, but for the address space and the general registers.
 .macro make_other_task_current
     mov [rip + {machine} + {CURRENT}], bl
     mov byte ptr [rbp + {STATE}], {READY}
@@ -137,14 +142,14 @@ syscall_entry:
     je fast_reply
 
 fast_call:
-    save_message                        # for a retry, should the server die of it
-    find_idle_server slow_path_message_saved
+    save_message                        # so that the call can be made again if the server dies
+    find_receiving_server slow_path_message_saved
 
     mov byte ptr [rsp + {STATE}], {AWAITING_REPLY}
     mov [rsp + {CALLEE}], cl
     inc qword ptr [rsp + {CALLS}]
     mov rdi, [rsp + {ID}]               # tells the server who calls
-    mov [rbp + {CALLER}], dil           # an id's low byte is its place
+    mov [rbp + {CALLER}], dil           # an id's low byte is its index
     pass_message_to_other_task
 
 fast_reply:
@@ -152,11 +157,11 @@ fast_reply:
     jne slow_path                       # no other slot can hold the right to serve
     movzx ebx, byte ptr [rsp + {CALLER}]
     test ebx, ebx
-    jz slow_path                        # nobody is owed a reply, as is so for all but servers
+    jz slow_path                        # there is no call to answer
     require_nothing_to_receive slow_path
     find_other_task
-    mov r11, [rip + {machine} + {CONTENDERS}]
-    test [rbp + {YIELDS_TO}], r11
+    mov r11, [rip + {machine} + {READY_BITS}]
+    test [rbp + {PREEMPTED_BY}], r11
     jnz slow_path                       # some other task should run first
 
     mov byte ptr [rsp + {STATE}], {RECEIVING}

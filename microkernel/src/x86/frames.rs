@@ -1,4 +1,7 @@
-//! Free physical pages.
+//! The allocator of physical pages, or *frames*.
+//!
+//! A frame that is given back joins a free list, which is kept in the free frames themselves. RAM
+//! that has never been used is kept as ranges instead, so that booting need not touch all of it.
 
 use core::ops::Range;
 
@@ -6,16 +9,16 @@ use pome_abi::layout::PAGE_SIZE;
 
 use super::physical;
 
-/// The physical window ends here, and RAM above it goes unused.
+/// The direct map ends here, and RAM above it goes unused.
 const RAM_LIMIT: u64 = 4 << 30;
 /// Far more than a BIOS reports. Any further ones go unused.
 const MAX_RANGES: usize = 128;
 
 pub struct Frames {
-    /// RAM that has never been handed out. Leaving it untouched keeps booting quick.
+    /// RAM that has never been handed out.
     untouched: heapless::Vec<Range<u64>, MAX_RANGES>,
-    /// The last page that was returned. Each holds the address of the one before, or zero.
-    returned: u64,
+    /// The head of the free list. Each frame holds the address of the next, or zero.
+    free_list: u64,
     pub free: u64,
     pub total: u64,
 }
@@ -24,7 +27,7 @@ impl Frames {
     pub const fn new() -> Self {
         Self {
             untouched: heapless::Vec::new(),
-            returned: 0,
+            free_list: 0,
             free: 0,
             total: 0,
         }
@@ -42,12 +45,12 @@ impl Frames {
 
     /// The address of a page of zeros.
     pub fn allocate(&mut self) -> Option<u64> {
-        if self.returned == 0 {
+        if self.free_list == 0 {
             return self.allocate_run(1);
         }
         // SAFETY: `release` wrote this link, and the page has been free since.
-        let before = unsafe { physical::<u64>(self.returned).read() };
-        let frame = core::mem::replace(&mut self.returned, before);
+        let next = unsafe { physical::<u64>(self.free_list).read() };
+        let frame = core::mem::replace(&mut self.free_list, next);
         Some(self.hand_out(frame, 1))
     }
 
@@ -62,7 +65,7 @@ impl Frames {
 
     fn hand_out(&mut self, first: u64, count: u64) -> u64 {
         self.free -= count;
-        // Volatile stores stay stores. QEMU runs the `rep stos` of a memset many times slower.
+        // Volatile, or the compiler would make this a `rep stos`, which QEMU runs many times slower.
         for word in 0..(count * PAGE_SIZE) as usize / size_of::<u64>() {
             // SAFETY: the pages are RAM that nobody else has.
             unsafe { physical::<u64>(first).add(word).write_volatile(0) };
@@ -74,8 +77,8 @@ impl Frames {
     /// `frame` came from `allocate`, and nothing will use it again.
     pub unsafe fn release(&mut self, frame: u64) {
         // SAFETY: the caller's promise.
-        unsafe { physical::<u64>(frame).write(self.returned) };
-        self.returned = frame;
+        unsafe { physical::<u64>(frame).write(self.free_list) };
+        self.free_list = frame;
         self.free += 1;
     }
 }

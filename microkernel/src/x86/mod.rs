@@ -1,11 +1,15 @@
-//! The machine. All of the kernel's `unsafe` is in this folder.
+//! The x86_64 machine: booting, entering and leaving the kernel, paging and the timer. All of the
+//! kernel's `unsafe` is in this folder.
 
 mod assembly;
 mod boot;
 mod cpu;
 mod entry;
 mod frames;
+mod io_bitmap;
+mod kernel_space;
 mod memory;
+mod page_table;
 mod panic;
 mod pic;
 mod resume;
@@ -15,7 +19,7 @@ mod trace;
 
 use pome_kernel::Kernel;
 
-pub use cpu::{light_fuse, user_registers};
+pub use cpu::{single_step, user_registers};
 pub use memory::{Source, UserPages};
 pub use pic::enable_irqs;
 pub use resume::{LOWEST_CODE, registers_of};
@@ -46,9 +50,9 @@ unsafe fn machine() -> &'static mut Machine {
     unsafe { &mut *machine }
 }
 
-/// Where the kernel runs, less the physical address that it is loaded at.
+/// A virtual address of the kernel's is its physical one plus this.
 const KERNEL_BASE: u64 = 0xFFFF_FFFF_8000_0000;
-/// The first 4 GiB of physical addresses appear here.
+/// The direct map: the first 4 GiB of physical addresses appear here, in every address space.
 const PHYSICAL_WINDOW: u64 = 0xFFFF_8000_0000_0000;
 
 const fn physical<T>(address: u64) -> *mut T {

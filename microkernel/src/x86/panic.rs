@@ -6,17 +6,14 @@ use pome_abi::backtrace::{self, Backtrace};
 use pome_abi::layout::PAGE_SIZE;
 use x86_64::instructions::{self, port::Port};
 
+use super::kernel_space::{KERNEL_STACK_GUARD, KERNEL_STACK_TOP};
+
 const COM1_DATA: u16 = 0x3F8;
 const COM1_LINE_STATUS: u16 = 0x3FD;
 const TRANSMITTER_EMPTY: u8 = 0x20;
 const TEXT_SCREEN: u64 = 0xB_8000;
 const TEXT_CELLS: usize = 80 * 25;
 const WHITE_ON_RED: u8 = 0x4F;
-
-unsafe extern "C" {
-    static KERNEL_STACK_GUARD: u8;
-    static KERNEL_STACK_TOP: u8;
-}
 
 /// Counts the cells that it has written on the screen. With `None`, it writes only to COM1.
 struct Console(Option<usize>);
@@ -32,9 +29,8 @@ impl Write for Console {
                 if let Some(written) = &mut self.0
                     && !byte.is_ascii_control()
                 {
-                    let cell = super::physical::<[u8; 2]>(TEXT_SCREEN);
-                    cell.add(*written % TEXT_CELLS)
-                        .write_volatile([byte, WHITE_ON_RED]);
+                    let cell = super::physical::<[u8; 2]>(TEXT_SCREEN).add(*written % TEXT_CELLS);
+                    cell.write_volatile([byte, WHITE_ON_RED]);
                     *written += 1;
                 }
             }
@@ -51,17 +47,16 @@ pub fn send(backtrace: &Backtrace) {
     _ = write!(Console(None), "\r\n{backtrace}");
 }
 
-/// Inlined, so that the first frame is still there when the walk begins.
+/// The return addresses on the stack. It is inlined, so that the first frame is still there when the walk begins.
 #[inline(always)]
 fn calls() -> impl Iterator<Item = u64> {
     let rbp;
     // SAFETY: it only copies a register.
     unsafe { core::arch::asm!("mov {}, rbp", out(reg) rbp, options(nomem, nostack)) };
-    let stack =
-        &raw const KERNEL_STACK_GUARD as u64 + PAGE_SIZE..&raw const KERNEL_STACK_TOP as u64;
+    let bottom = &raw const KERNEL_STACK_GUARD as u64 + PAGE_SIZE;
     // SAFETY: it is only given aligned addresses in the stack.
     let read = |address| Some(unsafe { (address as *const u64).read_volatile() });
-    backtrace::calls(rbp, stack, read)
+    backtrace::calls(rbp, bottom..&raw const KERNEL_STACK_TOP as u64, read)
 }
 
 #[panic_handler]

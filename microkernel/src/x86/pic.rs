@@ -1,11 +1,13 @@
-//! The two 8259 interrupt controllers.
+//! The two 8259 interrupt controllers. The primary has IRQs 0 to 7. The secondary has 8 to 15, and
+//! reaches the CPU through line 2 of the primary.
 //!
-//! Every line is edge-triggered and notifications merge, so a driver acknowledges nothing here,
-//! and a spurious IRQ 7 or 15 needs no care.
+//! Every line is set to be edge-triggered, and notifications merge. So a driver has nothing to
+//! acknowledge here, and a spurious IRQ 7 or 15 does no harm.
 //!
-//! The primary ends each interrupt by itself, a mode that the `pic8259` crate does not offer. The
-//! secondary must not: with two lines pending its output would never fall, the primary would see no
-//! second edge, and IRQs 8 to 15 would stop for good. The stubs in `entry.s` end its interrupts.
+//! A controller holds back further interrupts until it gets an end-of-interrupt (EOI). The primary
+//! gives itself one, in a mode that the `pic8259` crate does not offer. The secondary must not: with
+//! two lines pending its output would never fall, the primary would see no second edge, and IRQs 8
+//! to 15 would stop for good. So the stubs in `entry.s` send the secondary its EOI.
 
 use x86_64::instructions::port::Port;
 

@@ -1,22 +1,23 @@
-//! How an interrupted task gets all its registers back, without `iretq`.
+//! How an interrupted task gets all its registers back, without `iretq`. This works round two bugs
+//! in QEMU's CPU, and can be skipped on a first reading.
 //!
-//! Before version 9.2, QEMU lets a far call or return reach the stack with the kernel's rights, so
-//! a task could point `rsp` at the kernel and write there. Both instructions need a descriptor for
-//! ring-3 code, so the GDT has none. But `iretq` needs it too. That leaves `sysret`, which does not
-//! read the GDT, and which uses up rcx and r11.
+//! Before version 9.2, QEMU lets a far call or return use the stack with the kernel's rights. A task
+//! could point `rsp` at the kernel and write there. Both instructions need a descriptor for ring-3
+//! code, so the GDT has none. But `iretq`, the usual way back from an interrupt, needs it too. That
+//! leaves `sysret`, which does not read the GDT, but overwrites rcx and r11.
 //!
 //! So each task has a *resume page*, which it can run but not write. The kernel puts the task's
 //! rcx, r11 and rip there, and `sysret` goes to a stub in that page which loads the three. A task
 //! that made a system call expects to lose rcx and r11, and needs no stub. Its saved `vector` is 0.
 //!
-//! QEMU also obeys the virtual-8086 flag in a task's own 32-bit `iret`, and gives the task whatever
-//! cs and I/O privilege it asks for. That mode can only run code below [`LOWEST_CODE`], where there
-//! is none, so the task faults at once. If an interrupt comes first, the task is resumed without
-//! those flags at its 16-bit rip, and faults there.
+//! The second bug is that QEMU obeys the virtual-8086 flag in a task's own 32-bit `iret`, and gives
+//! the task whatever cs and I/O privilege it asks for. That mode can only run code below
+//! [`LOWEST_CODE`], where there is none, so the task faults at once. If an interrupt comes first, the
+//! task is resumed without those flags at its 16-bit rip, and faults there.
 
 use pome_abi::layout::{PAGE_SIZE, STACK_TOP, USER_END, USER_START};
 use pome_abi::{Access, Error};
-use pome_kernel::{Place, Registers, Task};
+use pome_kernel::{Registers, Task, TaskIndex};
 use x86_64::structures::gdt::DescriptorFlags;
 
 use super::{Machine, Source, UserPages, cpu, physical, trace};
@@ -41,7 +42,7 @@ unsafe extern "C" {
 
 impl Machine {
     /// The address space does not own the page, so a task that unmaps it does not free it.
-    pub fn give_resume_page(&mut self, task: Place) -> Result<(), Error> {
+    pub fn give_resume_page(&mut self, task: TaskIndex) -> crate::Result {
         let frame = self.memory.frames.allocate().ok_or(Error::OutOfMemory)?;
         // SAFETY: the page was allocated just now.
         unsafe { (*physical::<ResumePage>(frame)).stub = RESUME_STUB };
@@ -52,7 +53,7 @@ impl Machine {
     }
 
     /// For a task that is being destroyed.
-    pub fn free_resume_page(&mut self, task: Place) {
+    pub fn free_resume_page(&mut self, task: TaskIndex) {
         let frame = self.kernel.tasks[task].resume_frame;
         // SAFETY: `give_resume_page` allocated it, and its task never runs again.
         unsafe { self.memory.frames.release(frame) };
@@ -70,16 +71,16 @@ pub fn registers_of(task: &Task) -> Registers {
     registers
 }
 
-/// Has the current task run one instruction, with `fuse` left. It returns only if that is not safe.
+/// Has the current task run one instruction, and trap again. This returns only if that is not safe.
 ///
-/// With the trap flag set, `sysret` traps before the task has run anything. So this alone needs
-/// `iretq`, and the descriptor is there for that one instruction. A far call is harmless while
-/// rsp is in user space. The next entry to the kernel removes the descriptor, and since the fast
-/// path of `syscall` would not, that path is off until a task is destroyed, as every fuse ends.
-pub fn step(task: &mut Task, fuse: u64) {
+/// With the trap flag set, `sysret` would trap before the task had run anything. So single-stepping
+/// needs `iretq`, and the code descriptor is put back for that one instruction. A far call is harmless
+/// while rsp is in user space. The next entry to the kernel removes the descriptor again. The fast
+/// path of `syscall` does not, so it stays off until the stepped task is destroyed.
+pub fn step(task: &mut Task, steps_left: u64) {
     let user_space = USER_START..USER_END;
     if user_space.contains(&task.registers.rip) && user_space.contains(&task.registers.rsp) {
-        cpu::light_fuse(task, fuse);
+        cpu::single_step(task, steps_left);
         task.registers.vector = 0;
         trace::route_system_calls(true);
         // SAFETY: the CPU saved these registers in ring 3. It was not in virtual-8086 mode, where

@@ -15,7 +15,8 @@
 .endm
 
 .text
-# Sends the task to its stub, as if it had made a system call just before it.
+# The task was interrupted. Its rip, rcx and r11 go to its resume page, and it is resumed at the stub
+# there as if from a system call.
 resume_interrupted:
     mov byte ptr [rbp + {VECTOR}], 0
     and dword ptr [rbp + {RFLAGS}], ~({VM} | {IOPL})
@@ -23,7 +24,7 @@ resume_interrupted:
     mov rax, [rbp + {RIP}]
     mov [rbp + {RIP}], rcx
     xor rcx, rax
-    shr rcx, 12
+    shr rcx, 12                         # zero if both are in the same page
     jz 1f                               # it was in the stub, which can simply start again
     movabs rdx, {PHYSICAL_WINDOW}
     add rdx, [rbp + {RESUME_FRAME}]
@@ -52,4 +53,5 @@ RESUME_STUB:
     mov rcx, [rip + .Lpage + {STUB_RCX}]
     mov r11, [rip + .Lpage + {STUB_R11}]
     jmp [rip + .Lpage + {STUB_RIP}]
-    .org .Lpage + {STUB_RCX}, 0xCC
+    .set INT3, 0xCC
+    .org .Lpage + {STUB_RCX}, INT3

@@ -1,13 +1,17 @@
 //! The x87 and SSE registers, which are switched only for tasks that use them.
 //!
-//! While any other task runs, CR0.TS is set, and its first use of them traps here. From then on it
-//! has them saved and loaded at each switch. A task that never uses them never pays.
+//! Saving them costs 512 bytes a switch, and most tasks never touch them. Such a task runs with the
+//! flag CR0.TS set, so that its first floating-point instruction traps. The kernel then notes that it
+//! uses them, and from then on saves and loads them at each switch.
 
 use core::arch::asm;
 
 use pome_abi::TaskId;
-use pome_kernel::{Place, Tasks};
+use pome_kernel::{TaskIndex, Tasks};
 use x86_64::registers::control::{Cr0, Cr0Flags};
+
+const FCW_AT_RESET: u16 = 0x37F;
+const MXCSR_AT_RESET: u32 = 0x1F80;
 
 /// What `fxsave` writes.
 #[derive(Clone, Copy)]
@@ -22,16 +26,16 @@ pub struct SaveArea {
 impl SaveArea {
     /// As after a reset: zeros, with every exception masked.
     const INITIAL: Self = Self {
-        fcw: 0x37F,
+        fcw: FCW_AT_RESET,
         x87_status: [0; _],
-        mxcsr: 0x1F80,
+        mxcsr: MXCSR_AT_RESET,
         registers: [0; _],
     };
 }
 
 pub struct Sse {
-    /// By place.
-    pub saved: [SaveArea; TaskId::PLACES],
+    /// By task index.
+    pub saved: [SaveArea; TaskId::TABLE_SIZE],
 }
 
 fn set_usable(usable: bool) {
@@ -46,12 +50,12 @@ impl Sse {
         }
     }
 
-    fn area(&mut self, task: Place) -> &mut SaveArea {
+    fn area(&mut self, task: TaskIndex) -> &mut SaveArea {
         &mut self.saved[usize::from(task.number())]
     }
 
     #[inline(never)]
-    pub fn switch(&mut self, tasks: &Tasks, from: Place, to: Place) {
+    pub fn switch(&mut self, tasks: &Tasks, from: TaskIndex, to: TaskIndex) {
         if tasks[from].uses_sse {
             // SAFETY: the area has the size and alignment that the instruction needs.
             unsafe { asm!("fxsave64 [{}]", in(reg) self.area(from), options(nostack)) };
@@ -63,15 +67,15 @@ impl Sse {
         }
     }
 
-    pub fn load(&mut self, task: Place) {
+    pub fn load(&mut self, task: TaskIndex) {
         set_usable(true);
         // SAFETY: as above, and it holds what `fxsave` wrote or a valid initial state. `fninit`
         // clears the last-instruction pointers, which some CPUs do not restore.
         unsafe { asm!("fninit", "fxrstor64 [{}]", in(reg) self.area(task), options(nostack)) };
     }
 
-    /// Leaves nothing of a destroyed task for the next one in its place.
-    pub fn forget(&mut self, task: Place) {
+    /// Leaves nothing of a destroyed task for the next one at its index.
+    pub fn forget(&mut self, task: TaskIndex) {
         *self.area(task) = SaveArea::INITIAL;
     }
 }

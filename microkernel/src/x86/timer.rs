@@ -1,6 +1,8 @@
-//! The kernel's own time: the TSC to read, and the local APIC's one-shot timer to wake.
+//! The kernel's own time. The TSC, a counter of CPU cycles, tells what time it is. The local APIC's
+//! timer counts down once and then interrupts.
 //!
-//! Neither states its rate, so both are measured against the PIT, once, before any driver runs.
+//! Neither states its rate. So at boot, before any driver runs, both are measured against the PIT,
+//! an old timer chip whose rate is the same in every PC.
 
 use core::arch::x86_64::_rdtsc;
 
@@ -10,6 +12,7 @@ use x86_64::instructions::port::Port;
 
 use super::entry::{SPURIOUS_VECTOR, TIMER_VECTOR};
 
+/// The local APIC's registers, by their offsets.
 #[derive(Clone, Copy)]
 pub enum Apic {
     EndOfInterrupt = 0xB0,
@@ -21,13 +24,14 @@ pub enum Apic {
     DivideConfiguration = 0x3E0,
 }
 
+const APIC_BASE: u64 = 0xFEE0_0000;
 const APIC_ENABLE: u32 = 1 << 8;
 const DELIVER_EXTINT: u32 = 0b111 << 8;
 const DIVIDE_BY_1: u32 = 0b1011;
 
 impl Apic {
     pub const fn address(self) -> u64 {
-        super::PHYSICAL_WINDOW + 0xFEE0_0000 + self as u64
+        super::PHYSICAL_WINDOW + APIC_BASE + self as u64
     }
 
     fn read(self) -> u32 {
@@ -109,8 +113,8 @@ impl Timer {
         Apic::InitialCount.write(count.clamp(1, u32::MAX.into()) as u32);
     }
 
-    /// Brings the next interrupt forward by whole ticks, until it is less than one away. Where it
-    /// then falls has nothing to do with when this was called, so short bursts are sampled fairly.
+    /// Brings the next interrupt forward by whole ticks, until it is less than one away. It is not
+    /// simply set one tick from now, or a task that always runs for less would never be charged.
     pub fn fire_within_a_tick(&self) {
         Apic::InitialCount.write(Apic::CurrentCount.read() % self.counts_per_tick + 1);
     }
@@ -128,7 +132,7 @@ const PIT_READ_BACK_CHANNEL_0: u8 = 0xC2;
 const PIT_STATUS_EXPIRED: u8 = 0x80;
 /// 4 ms, which gives the rates to about one part in 2,000.
 const CALIBRATION_COUNTS: u16 = (PIT_HERTZ / 250) as u16;
-/// A stalled host spoils a few. With no PIT, all fail at once.
+/// A try fails if the host stalls during it. With no PIT, they all fail at once.
 const CALIBRATION_TRIES: u32 = 1000;
 
 /// The three counters at one moment.
@@ -137,7 +141,7 @@ struct Sample {
     apic: u32,
     pit: u16,
     /// How many cycles it took to read them.
-    blur: u64,
+    read_cycles: u64,
 }
 
 impl Sample {
@@ -150,18 +154,18 @@ impl Sample {
             Port::new(PIT_CHANNEL_0).write(0xFF_u8);
             Port::new(PIT_CHANNEL_0).write(0xFF_u8);
         }
-        let start = Self::sharpest()?;
+        let start = Self::quickest()?;
         while start.pit.saturating_sub(Self::take()?.pit) < CALIBRATION_COUNTS {
-            // Port reads are dear when QEMU counts instructions.
+            // A pause between reads, since each is slow when QEMU counts instructions.
             (0..10_000).for_each(|round| _ = core::hint::black_box(round));
         }
-        Some((start, Self::sharpest()?))
+        Some((start, Self::quickest()?))
     }
 
     /// The host can pause the CPU between any two reads, so take several and keep the quickest.
-    fn sharpest() -> Option<Self> {
+    fn quickest() -> Option<Self> {
         let samples = (0..8).filter_map(|_| Self::take());
-        samples.min_by_key(|sample| sample.blur)
+        samples.min_by_key(|sample| sample.read_cycles)
     }
 
     fn take() -> Option<Self> {
@@ -170,13 +174,13 @@ impl Sample {
         unsafe { Port::new(PIT_COMMAND).write(PIT_READ_BACK_CHANNEL_0) };
         let (apic, after) = (Apic::CurrentCount.read(), tsc());
         // SAFETY: as in `pair`.
-        let [status, low, high] =
-            [(); 3].map(|()| unsafe { Port::<u8>::new(PIT_CHANNEL_0).read() });
+        let read = || unsafe { Port::<u8>::new(PIT_CHANNEL_0).read() };
+        let (status, low, high) = (read(), read(), read());
         (status & PIT_STATUS_EXPIRED == 0).then_some(Self {
             tsc: after,
             apic,
             pit: u16::from_le_bytes([low, high]),
-            blur: after - before,
+            read_cycles: after - before,
         })
     }
 }

@@ -1,11 +1,12 @@
 //! Records what each entry to the kernel did, by looking at the tasks before and after it.
 //!
-//! Only the fast path of interrupts tests whether tracing is on. Turning it on points `syscall` past
-//! the fast path, and puts the two handlers here in front of the usual ones.
+//! So the rest of the kernel has no tracing code, and tracing costs almost nothing while it is off.
+//! Turning it on points `syscall` past the fast path, and puts the two handlers at the end of this
+//! file in front of the usual ones. Only the fast path of interrupts has to test a flag.
 
 use pome_abi::trace::{self, Buffer, Event, Kind};
 use pome_abi::{Capability, Endpoint, Irq, Slot, Syscall, TaskId, TaskState};
-use pome_kernel::{Instant, Place, Registers, Task};
+use pome_kernel::{Instant, Registers, Task, TaskIndex};
 use x86_64::VirtAddr;
 use x86_64::registers::model_specific::LStar;
 
@@ -46,43 +47,43 @@ impl Machine {
         }
         route_system_calls(false);
         let kind = if on { Kind::On } else { Kind::Off };
-        Moment::now(self).record(kind, TaskId::NONE, None, 0, 0);
+        Snapshot::now(self).record(kind, TaskId::NONE, None, 0, 0);
     }
 
-    fn id_of(&self, place: Option<Place>) -> TaskId {
-        place.map_or(TaskId::NONE, |place| self.kernel.tasks[place].id)
+    fn id_of(&self, index: Option<TaskIndex>) -> TaskId {
+        index.map_or(TaskId::NONE, |index| self.kernel.tasks[index].id)
     }
 }
 
-/// An entry to the kernel: its time, and the task as it came in.
-struct Moment {
+/// The time of an entry to the kernel, and the current task as it was then.
+struct Snapshot {
     time: Instant,
-    place: Place,
+    index: TaskIndex,
     task: Task,
     /// The label of the call that it is serving, which its reply will overwrite.
     request: u64,
 }
 
-impl Moment {
+impl Snapshot {
     fn now(machine: &Machine) -> Self {
-        let (tasks, place) = (&machine.kernel.tasks, machine.kernel.scheduler.current);
+        let (tasks, index) = (&machine.kernel.tasks, machine.kernel.scheduler.current);
         let label_of = |caller| tasks[caller].registers.message.label;
         Self {
             time: machine.timer.now(),
-            place,
-            task: tasks[place],
-            request: tasks[place].caller.map_or(0, label_of),
+            index,
+            task: tasks[index],
+            request: tasks[index].caller.map_or(0, label_of),
         }
     }
 
-    fn record(&self, kind: Kind, peer: TaskId, at: Option<Endpoint>, value: u64, status: u64) {
+    fn record(&self, kind: Kind, peer: TaskId, via: Option<Endpoint>, value: u64, status: u64) {
         let event = Event {
             time: self.time.0,
             task: self.task.id,
             peer,
             value: value as u16,
             status: status as u32,
-            endpoint: at.map_or(0, |endpoint| endpoint.index() as u8),
+            endpoint: via.map_or(0, |endpoint| endpoint.index() as u8),
             kind: kind as u8,
         };
         let buffer = physical::<Buffer>(trace::MEMORY.start);
@@ -97,24 +98,27 @@ impl Moment {
     fn record_syscall(&self, machine: &Machine) {
         let (tasks, asked) = (&machine.kernel.tasks, &self.task.registers);
         let (label, named) = (asked.message.label, TaskId(asked.message.label));
-        let at = match self.task.capability(Slot(asked.rdi)) {
+        let endpoint = match self.task.capability(Slot(asked.rdi)) {
             Capability::Call(endpoint) | Capability::Serve(endpoint) => Some(endpoint),
             _ => None,
         };
-        let server = machine.id_of(at.and_then(|at| machine.kernel.server_of(at)));
+        let server =
+            machine.id_of(endpoint.and_then(|endpoint| machine.kernel.server_of(endpoint)));
         match Syscall::from_number(asked.rax) {
-            Some(Syscall::Call) => self.record(Kind::Call, server, at, label, 0),
-            Some(Syscall::Signal) => self.record(Kind::Signal, server, at, label, 0),
-            Some(Syscall::Wake | Syscall::Notify) => self.record(Kind::Wake, named, at, 0, 0),
-            Some(Syscall::Start) => self.record(Kind::Start, named, at, asked.message.words[2], 0),
-            Some(Syscall::Destroy) => self.record(Kind::Destroy, named, at, 0, 0),
+            Some(Syscall::Call) => self.record(Kind::Call, server, endpoint, label, 0),
+            Some(Syscall::Signal) => self.record(Kind::Signal, server, endpoint, label, 0),
+            Some(Syscall::Wake | Syscall::Notify) => self.record(Kind::Wake, named, endpoint, 0, 0),
+            Some(Syscall::Start) => {
+                self.record(Kind::Start, named, endpoint, asked.message.words[2], 0)
+            }
+            Some(Syscall::Destroy) => self.record(Kind::Destroy, named, endpoint, 0, 0),
             Some(Syscall::ReplyReceive | Syscall::Receive) => {
                 if let Some(caller) = self.task.caller {
-                    self.record(Kind::Reply, tasks[caller].id, at, self.request, label);
+                    self.record(Kind::Reply, tasks[caller].id, endpoint, self.request, label);
                 }
-                if let Some(caller) = tasks[self.place].caller {
+                if let Some(caller) = tasks[self.index].caller {
                     let request = tasks[caller].registers.message.label;
-                    self.record(Kind::Accept, tasks[caller].id, at, request, 0);
+                    self.record(Kind::Accept, tasks[caller].id, endpoint, request, 0);
                 }
             }
             _ => {}
@@ -123,8 +127,8 @@ impl Moment {
 
     fn record_switch(&self, machine: &Machine) {
         let next = machine.kernel.scheduler.current;
-        if next != self.place {
-            let state = machine.kernel.tasks[self.place].state as u64;
+        if next != self.index {
+            let state = machine.kernel.tasks[self.index].state as u64;
             self.record(Kind::Switch, machine.id_of(Some(next)), None, state, 0);
         }
     }
@@ -137,38 +141,37 @@ fn observe<T>(look: impl FnOnce(&Machine) -> T) -> T {
 }
 
 extern "C" fn on_syscall() -> Exit {
-    let moment = observe(Moment::now);
+    let before = observe(Snapshot::now);
     let exit = entry::on_syscall();
     observe(|machine| {
-        if machine.kernel.tasks[moment.place].registers.rax == 0 {
-            moment.record_syscall(machine);
+        if machine.kernel.tasks[before.index].registers.rax == 0 {
+            before.record_syscall(machine);
         }
-        moment.record_switch(machine);
+        before.record_switch(machine);
     });
     exit
 }
 
 extern "C" fn on_interrupt(saved: *const Registers) -> Exit {
-    let moment = observe(Moment::now);
+    let before = observe(Snapshot::now);
     // SAFETY: the entry stub has just filled it, and no reference to it exists.
     let vector = unsafe { (*saved).vector };
-    let has_alarm = |machine: &Machine, place| machine.kernel.tasks[place].alarm != Instant::NEVER;
-    let sleepers: heapless::Vec<Place, { TaskId::PLACES }> = observe(|machine| {
-        let candidates = Place::all().take_while(|_| vector == TIMER_VECTOR.into());
-        candidates.filter(|&it| has_alarm(machine, it)).collect()
-    });
+    let has_alarm = |machine: &Machine, task| machine.kernel.tasks[task].alarm != Instant::NEVER;
+    let tasks = TaskIndex::all().take_while(|_| vector == TIMER_VECTOR.into());
+    let tasks = tasks.filter(|&task| observe(|machine| has_alarm(machine, task)));
+    let sleepers = heapless::Vec::<TaskIndex, { TaskId::TABLE_SIZE }>::from_iter(tasks);
     let exit = entry::on_interrupt(saved);
     observe(|machine| {
         if let Some(irq) = Irq::new(vector.wrapping_sub(FIRST_IRQ_VECTOR.into())) {
             let owner = machine.id_of(machine.kernel.irq_owners[usize::from(irq.line())]);
-            moment.record(Kind::Irq, owner, None, irq.line().into(), 0);
-        } else if machine.kernel.tasks[moment.place].state != TaskState::Ready {
-            moment.record(Kind::Fault, TaskId::SUPERVISOR, None, vector, 0);
+            before.record(Kind::Irq, owner, None, irq.line().into(), 0);
+        } else if machine.kernel.tasks[before.index].state != TaskState::Ready {
+            before.record(Kind::Fault, TaskId::SUPERVISOR, None, vector, 0);
         }
-        for &place in sleepers.iter().filter(|&&it| !has_alarm(machine, it)) {
-            moment.record(Kind::Alarm, machine.id_of(Some(place)), None, 0, 0);
+        for &index in sleepers.iter().filter(|&&task| !has_alarm(machine, task)) {
+            before.record(Kind::Alarm, machine.id_of(Some(index)), None, 0, 0);
         }
-        moment.record_switch(machine);
+        before.record_switch(machine);
     });
     exit
 }

@@ -1,7 +1,7 @@
 use std::collections::{HashMap, HashSet};
 
 use pome_abi::{Capability, Error, InterruptedCall, Irq, Priority, Slot, TaskId};
-use pome_kernel::{Kernel, Place};
+use pome_kernel::{Kernel, TaskIndex};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -46,9 +46,9 @@ proptest! {
                 held.insert((task, slot), capability);
             }
         }
-        for (task, place) in places.into_iter().enumerate() {
+        for (task, task_index) in places.into_iter().enumerate() {
             for slot in (0..64).chain(probes.iter().copied()).map(Slot) {
-                let holder = &kernel.tasks[place];
+                let holder = &kernel.tasks[task_index];
                 let rights = [
                     holder.may_call(slot).map(Capability::Call),
                     holder.may_serve(slot).map(Capability::Serve),
@@ -66,16 +66,16 @@ proptest! {
         for victim in steps {
             match victim {
                 Some(index) if index < living.len() => {
-                    let (place, TaskId(id)) = living.remove(index);
-                    kernel.destroy(place, InterruptedCall::Fail);
+                    let (task_index, TaskId(id)) = living.remove(index);
+                    kernel.destroy(task_index, InterruptedCall::Fail);
                     dead.insert(id);
                 }
                 _ => {
-                    let place = kernel.create(Priority(4)).unwrap();
-                    living.push((place, kernel.tasks[place].id));
+                    let task_index = kernel.create(Priority(4)).unwrap();
+                    living.push((task_index, kernel.tasks[task_index].id));
                 }
             }
-            prop_assert!(living.iter().all(|&(place, id)| kernel.tasks.find(id) == Ok(place)));
+            prop_assert!(living.iter().all(|&(task_index, id)| kernel.tasks.find(id) == Ok(task_index)));
             prop_assert!(dead.iter().all(|&id| kernel.tasks.find(TaskId(id)).is_err()));
         }
     }
@@ -87,7 +87,7 @@ fn priorities_and_places_have_limits() {
     for priority in [0, 32, 255] {
         assert_eq!(kernel.create(Priority(priority)), Err(Error::BadArgument));
     }
-    assert!(Place::all().all(|place| kernel.create(Priority(4)) == Ok(place)));
+    assert!(TaskIndex::all().all(|task_index| kernel.create(Priority(4)) == Ok(task_index)));
     assert_eq!(kernel.create(Priority(4)), Err(Error::OutOfTasks));
 }
 

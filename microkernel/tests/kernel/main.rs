@@ -6,7 +6,7 @@ mod queue;
 mod scheduler;
 
 use pome_abi::{Capability, Endpoint, Priority, Slot};
-use pome_kernel::{Kernel, Place, Registers};
+use pome_kernel::{Kernel, Registers, TaskIndex};
 use proptest::test_runner::{Config, RngSeed};
 
 fn seeded(cases: u32) -> Config {
@@ -23,18 +23,18 @@ fn endpoint(number: u64) -> Endpoint {
 }
 
 /// Starts a task that can call every endpoint below 4, each by the slot of that number.
-fn start(kernel: &mut Kernel, priority: u8) -> Place {
-    let place = kernel.create(Priority(priority)).unwrap();
+fn start(kernel: &mut Kernel, priority: u8) -> TaskIndex {
+    let index = kernel.create(Priority(priority)).unwrap();
     for number in 0..4 {
         let capability = Capability::Call(endpoint(number));
-        kernel.grant(place, Slot(number), capability).unwrap();
+        kernel.grant(index, Slot(number), capability).unwrap();
     }
-    kernel.start(place, Registers::ZERO);
-    place
+    kernel.start(index, Registers::ZERO);
+    index
 }
 
 /// Leaves the kernel, and returns the task that runs.
-fn leave(kernel: &mut Kernel) -> Place {
-    kernel.scheduler.choose(&mut kernel.tasks);
+fn leave(kernel: &mut Kernel) -> TaskIndex {
+    kernel.scheduler.schedule(&mut kernel.tasks);
     kernel.scheduler.current
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use pome_abi::{
     Capability, Error, InterruptedCall, Message, Notifications, Slot, TaskId, TaskState,
 };
-use pome_kernel::{Instant, Kernel, Place, Registers};
+use pome_kernel::{Instant, Kernel, Registers, TaskIndex};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -51,31 +51,31 @@ struct World {
     now: Instant,
     /// Each request is a number of its own, and its reply is that number inverted.
     last_request: u64,
-    /// The request of each blocked caller, by place.
+    /// The request of each blocked caller, by task index.
     requests: HashMap<u8, u64>,
     /// Who should be in each endpoint's queue, or being served, oldest first.
-    lines: [Vec<Place>; ENDPOINTS as usize],
+    lines: [Vec<TaskIndex>; ENDPOINTS as usize],
     closed: [bool; ENDPOINTS as usize],
     answered: u32,
 }
 
 impl World {
-    fn living(&self) -> Vec<Place> {
-        let places = Place::all().take(PLACES);
+    fn living(&self) -> Vec<TaskIndex> {
+        let places = TaskIndex::all().take(PLACES);
         places
-            .filter(|&place| self.kernel.tasks[place].state != TaskState::Vacant)
+            .filter(|&task_index| self.kernel.tasks[task_index].state != TaskState::Vacant)
             .collect()
     }
 
     /// A task other than the current one.
-    fn other(&self, index: usize) -> Option<Place> {
-        let place = *self.living().get(index)?;
-        (place != self.kernel.scheduler.current).then_some(place)
+    fn other(&self, index: usize) -> Option<TaskIndex> {
+        let task_index = *self.living().get(index)?;
+        (task_index != self.kernel.scheduler.current).then_some(task_index)
     }
 
-    fn end_call(&mut self, caller: Place) -> Option<u64> {
+    fn end_call(&mut self, caller: TaskIndex) -> Option<u64> {
         for line in &mut self.lines {
-            line.retain(|&place| place != caller);
+            line.retain(|&task_index| task_index != caller);
         }
         self.requests.remove(&caller.number())
     }
@@ -103,9 +103,9 @@ impl World {
             Step::StartClient { .. } | Step::StartServer { .. } => {}
             Step::Destroy { index, retry } => self.destroy(self.other(index)?, retry),
             Step::Restart { index } => {
-                let place = self.other(index)?;
-                self.kernel.start(place, Registers::ZERO);
-                self.end_call(place);
+                let task_index = self.other(index)?;
+                self.kernel.start(task_index, Registers::ZERO);
+                self.end_call(task_index);
             }
             Step::Close { endpoint: number } => {
                 kernel.close(endpoint(number)).ok()?;
@@ -123,12 +123,12 @@ impl World {
                 self.now = kernel.time.next_event();
                 kernel.advance(self.now);
             }
-            _ if current == Place::IDLE => {}
+            _ if current == TaskIndex::IDLE => {}
             Step::Call { slot } => {
                 self.last_request += 1;
                 kernel.current().registers.message = Message::new(0, &[self.last_request; 8]);
                 let server = kernel.endpoints[slot as usize].server;
-                let priority = |place| kernel.tasks[place].priority;
+                let priority = |task_index| kernel.tasks[task_index].priority;
                 let is_upward = server.is_none_or(|server| priority(server) > priority(current));
                 let is_sent = is_upward && !self.closed[slot as usize];
                 assert_eq!(kernel.call(Slot(slot)).is_ok(), is_sent);
@@ -153,11 +153,11 @@ impl World {
         Some(())
     }
 
-    fn destroy(&mut self, place: Place, retry: bool) {
-        let caller = self.kernel.tasks[place].caller;
+    fn destroy(&mut self, task_index: TaskIndex, retry: bool) {
+        let caller = self.kernel.tasks[task_index].caller;
         let fate = [InterruptedCall::Fail, InterruptedCall::Retry][usize::from(retry)];
-        self.kernel.destroy(place, fate);
-        self.end_call(place);
+        self.kernel.destroy(task_index, fate);
+        self.end_call(task_index);
         if let Some(caller) = caller.filter(|_| !retry) {
             let status = self.kernel.tasks[caller].registers.rax;
             assert_eq!(status, Error::ServerFailed as u64);
@@ -187,20 +187,20 @@ impl World {
         let Kernel { tasks, .. } = &self.kernel;
         let current = &tasks[self.kernel.scheduler.current];
         assert_eq!(current.state, TaskState::Ready);
-        for place in self.living() {
-            let task = &tasks[place];
+        for task_index in self.living() {
+            let task = &tasks[task_index];
             let is_calling = matches!(
                 task.state,
                 TaskState::Calling | TaskState::Retrying | TaskState::AwaitingReply
             );
-            assert_eq!(is_calling, self.requests.contains_key(&place.number()));
+            assert_eq!(is_calling, self.requests.contains_key(&task_index.number()));
             match task.state {
                 TaskState::Ready => assert!(task.priority <= current.priority),
                 TaskState::Receiving | TaskState::Waiting => assert!(task.pending.is_empty()),
                 // A request stays whole, for the sake of a retry.
                 _ => assert_eq!(
                     task.registers.message.words,
-                    [self.requests[&place.number()]; 8]
+                    [self.requests[&task_index.number()]; 8]
                 ),
             }
         }
@@ -217,9 +217,9 @@ impl World {
     }
 
     /// A server that has just been given a call knows whose it is, and what it says.
-    fn check_deliveries(&self, callers_before: &[Option<Place>]) {
-        for (place, &before) in Place::all().zip(callers_before) {
-            let server = &self.kernel.tasks[place];
+    fn check_deliveries(&self, callers_before: &[Option<TaskIndex>]) {
+        for (task_index, &before) in TaskIndex::all().zip(callers_before) {
+            let server = &self.kernel.tasks[task_index];
             if let Some(caller) = server.caller.filter(|&caller| Some(caller) != before) {
                 let caller = &self.kernel.tasks[caller];
                 assert_eq!(TaskId(server.registers.rdi), caller.id);
@@ -240,7 +240,7 @@ fn run(steps: &[Step]) -> World {
         answered: 0,
     };
     for step in steps {
-        let places = Place::all().take(PLACES);
+        let places = TaskIndex::all().take(PLACES);
         let callers: Vec<_> = places.map(|it| world.kernel.tasks[it].caller).collect();
         world.take(step);
         leave(&mut world.kernel);

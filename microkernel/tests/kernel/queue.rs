@@ -1,6 +1,6 @@
 use std::collections::VecDeque;
 
-use pome_kernel::{Kernel, Place, Queue};
+use pome_kernel::{Kernel, Queue, TaskIndex};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -14,22 +14,22 @@ proptest! {
         let mut tasks = Kernel::new().tasks;
         let (mut queues, mut models) = ([Queue::EMPTY; 2], [VecDeque::new(), VecDeque::new()]);
         for (operation, which, index) in steps {
-            let place = Place::all().nth(index).unwrap();
-            let is_free = !models.iter().any(|model| model.contains(&place));
+            let task_index = TaskIndex::all().nth(index).unwrap();
+            let is_free = !models.iter().any(|model| model.contains(&task_index));
             let (queue, model) = (&mut queues[which], &mut models[which]);
             match operation {
                 0 if is_free => {
-                    queue.push_front(&mut tasks, place);
-                    model.push_front(place);
+                    queue.push_front(&mut tasks, task_index);
+                    model.push_front(task_index);
                 }
                 1 if is_free => {
-                    queue.push_back(&mut tasks, place);
-                    model.push_back(place);
+                    queue.push_back(&mut tasks, task_index);
+                    model.push_back(task_index);
                 }
                 2 => prop_assert_eq!(queue.pop_front(&tasks), model.pop_front()),
                 _ => {
-                    queue.remove(&mut tasks, place);
-                    model.retain(|&other| other != place);
+                    queue.remove(&mut tasks, task_index);
+                    model.retain(|&other| other != task_index);
                 }
             }
             for (mut queue, model) in queues.into_iter().zip(&models) {

@@ -1,5 +1,5 @@
 use pome_abi::{Capability, InterruptedCall, Notifications, Slot, TaskReport, TaskState};
-use pome_kernel::{Instant, Kernel, Place};
+use pome_kernel::{Instant, Kernel, TaskIndex};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -61,9 +61,9 @@ proptest! {
         tick(&mut kernel);
         kernel.wait(Notifications::ALL, true);
 
-        for (&task, (ticks, is_mid_turn)) in equals.iter().cycle().zip(intrusions) {
+        for (&task, (ticks, is_mid_slice)) in equals.iter().cycle().zip(intrusions) {
             prop_assert_eq!(leave(&mut kernel), task);
-            if !is_mid_turn || ticks == 0 {
+            if !is_mid_slice || ticks == 0 {
                 tick(&mut kernel);
             }
             kernel.notify(higher, Notifications::ALARM);
@@ -87,7 +87,7 @@ proptest! {
             kernel.set_alarm(task, Instant(deadline), Instant(0));
             kernel.wait(Notifications::ALARM, true);
         }
-        prop_assert_eq!(leave(&mut kernel), Place::IDLE);
+        prop_assert_eq!(leave(&mut kernel), TaskIndex::IDLE);
 
         while kernel.time.next_event() != Instant::NEVER {
             let now = kernel.time.next_event();
@@ -125,7 +125,7 @@ fn a_late_tick_counts_once_and_an_idle_cpu_has_none() {
     assert_eq!(kernel.tasks[task].ticks, 1);
 
     kernel.wait(Notifications::ALL, true);
-    assert_eq!(leave(&mut kernel), Place::IDLE);
+    assert_eq!(leave(&mut kernel), TaskIndex::IDLE);
     kernel.advance(Instant(101 * TICK));
     assert_eq!(kernel.time.next_event(), Instant::NEVER);
 }
@@ -139,7 +139,7 @@ fn a_watching_supervisor_hears_once_that_another_task_has_run() {
     kernel.time.tick_after(Instant(0));
     kernel.advance(Instant(TICK));
     kernel.wait(Notifications::ACTIVITY, true);
-    assert_eq!(leave(&mut kernel), Place::IDLE);
+    assert_eq!(leave(&mut kernel), TaskIndex::IDLE);
 
     let task = start(&mut kernel, 4);
     for (tick, next) in [(2, supervisor), (3, task)] {

@@ -1,7 +1,7 @@
 //! What both checks need around the kernel's logic.
 
 use pome_abi::{Error, Notifications, Slot, Syscall, TaskId};
-use pome_kernel::{Instant, Kernel, Place, Queue};
+use pome_kernel::{Instant, Kernel, Queue, TaskIndex};
 
 /// As `Machine::system_call`, which only builds for the guest, for the calls that need no hardware.
 pub fn system_call(kernel: &mut Kernel, now: Instant) {
@@ -33,6 +33,6 @@ pub fn system_call(kernel: &mut Kernel, now: Instant) {
 }
 
 /// The tasks in a queue, first to last. It ends even if a bug has made the queue a ring.
-pub fn members(kernel: &Kernel, mut queue: Queue) -> impl Iterator<Item = Place> {
-    std::iter::from_fn(move || queue.pop_front(&kernel.tasks)).take(TaskId::PLACES)
+pub fn members(kernel: &Kernel, mut queue: Queue) -> impl Iterator<Item = TaskIndex> {
+    std::iter::from_fn(move || queue.pop_front(&kernel.tasks)).take(TaskId::TABLE_SIZE)
 }

@@ -58,7 +58,7 @@ const BUGS: &[Bug] = &[
     Bug {
         what: "a new server keeps the waiting callers that outrank it",
         file: "lifecycle.rs",
-        right: "self.turn_away(endpoint, self.tasks[place].priority, Error::CallDownward);",
+        right: "self.fail_callers(endpoint, self.tasks[index].priority, Error::CallDownward);",
         wrong: "",
         breaks: Some(Property::NoDeadlock),
     },
@@ -79,8 +79,8 @@ const BUGS: &[Bug] = &[
     Bug {
         what: "the fast reply ignores other ready tasks",
         file: "x86/fast_path.s",
-        right: "test [rbp + {YIELDS_TO}], r11",
-        wrong: "test qword ptr [rbp + {YIELDS_TO}], 0",
+        right: "test [rbp + {PREEMPTED_BY}], r11",
+        wrong: "test qword ptr [rbp + {PREEMPTED_BY}], 0",
         breaks: None,
     },
     Bug {

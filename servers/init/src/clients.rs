@@ -47,7 +47,7 @@ impl Init {
         let client = &pages.directory.clients[index];
         if client.task.replace(task.0) != task.0 || client.slot.get() == 0 {
             client.slot.set(0);
-            pages.directory.index_of[usize::from(task.0.place())].set(index as u8);
+            pages.directory.index_of[usize::from(task.0.index())].set(index as u8);
             let (address, count) = pages.buffer(index);
             let (from, to) = (
                 own_address(pages.role, address),

@@ -115,7 +115,7 @@ impl Process {
 impl Processes {
     pub fn new(init: Rc<Executable>, trace: Trace) -> Self {
         // Grow the heap once, to hold every task, so that it does not pass for a leak later.
-        const ROOM: usize = TaskId::PLACES * 256;
+        const ROOM: usize = TaskId::TABLE_SIZE * 256;
         drop(core::hint::black_box(Vec::<u8>::with_capacity(ROOM)));
         let mut processes = Self {
             living: vec![],
@@ -246,7 +246,7 @@ impl Init {
     /// If the app may start, returns its quota.
     fn admit(&self, parent: &Process, executable: &Executable, job: Pid) -> Explained<Quota> {
         // The kernel keeps two places, and each role may need one.
-        let max_apps = MAX_APPS.min(TaskId::PLACES - 2 - self.roles.len());
+        let max_apps = MAX_APPS.min(TaskId::TABLE_SIZE - 2 - self.roles.len());
         if !self.is_app(executable) {
             Err("it is part of the system, and init starts it".into())
         } else if executable.manages() && !parent.executable.manages() {

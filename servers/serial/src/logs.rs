@@ -25,12 +25,12 @@ struct Allowance {
 pub struct Collector {
     /// The signals of tasks that may have lines waiting.
     backlog: u16,
-    allowances: [Allowance; TaskId::PLACES],
+    allowances: [Allowance; TaskId::TABLE_SIZE],
 }
 
 fn page(place: u8) -> &'static TaskPage {
     // SAFETY: `init` maps every task's page here, for the server's life.
-    let pages: &[TaskPage; TaskId::PLACES] = unsafe { memory::shared(ROLE_WINDOW) };
+    let pages: &[TaskPage; TaskId::TABLE_SIZE] = unsafe { memory::shared(ROLE_WINDOW) };
     &pages[usize::from(place)]
 }
 
@@ -81,7 +81,7 @@ impl Collector {
             };
         }
         let paid_at = allowance.paid_at.max(now) + LINE_COST;
-        if paid_at <= now + LINE_COST * BURST || mark.place == TaskId::SUPERVISOR.place() {
+        if paid_at <= now + LINE_COST * BURST || mark.place == TaskId::SUPERVISOR.index() {
             allowance.paid_at = paid_at;
             return output.log(line, mark);
         }

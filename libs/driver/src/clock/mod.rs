@@ -45,7 +45,7 @@ struct State {
     /// The latest time that anyone was told, in nanoseconds.
     latest: Cell<u64>,
     /// By the task's place.
-    alarms: [Alarm; TaskId::PLACES],
+    alarms: [Alarm; TaskId::TABLE_SIZE],
 }
 
 impl RoleState for State {
@@ -151,7 +151,7 @@ impl<Hardware: Clock> clock::Server for Server<Hardware> {
     }
 
     fn set_alarm(&mut self, caller: TaskId, deadline: Instant) -> Result<Instant, Error> {
-        let alarm = &self.state.alarms[usize::from(caller.place())];
+        let alarm = &self.state.alarms[usize::from(caller.index())];
         publish(&alarm.task, TaskId::NONE);
         let now = self.read();
         if now < deadline {

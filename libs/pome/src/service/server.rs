@@ -330,7 +330,7 @@ impl<H: Handler> Service for Runtime<H> {
     #[inline(always)]
     fn called(&mut self, caller: TaskId, message: Message) -> Message {
         // Only `connect` gives a task the right to call, so it has an entry.
-        let index = directory().index_of[usize::from(caller.place())].get();
+        let index = directory().index_of[usize::from(caller.index())].get();
         let entry = &directory().clients[usize::from(index) % MAX_CLIENTS];
         let client = ClientId(entry.id.get());
         if message.label & JOURNALED != 0 {

@@ -4,7 +4,7 @@ use pome_abi::{
     Capability, Endpoint, InterruptedCall, Irq, Message, Notifications, Priority, Slot, Syscall,
     TaskState,
 };
-use pome_kernel::{Instant, Kernel, Place, Registers};
+use pome_kernel::{Instant, Kernel, Registers, TaskIndex};
 use rand::RngExt;
 use rand_pcg::Pcg64;
 use x86_64::registers::control::Cr0Flags;
@@ -43,7 +43,7 @@ pub enum Event {
         /// Which endpoint the first slot calls. The others follow.
         rotation: usize,
     },
-    Destroy(Place, InterruptedCall),
+    Destroy(TaskIndex, InterruptedCall),
     Close(u64),
 }
 
@@ -51,8 +51,10 @@ fn pick<T: Copy>(random: &mut Pcg64, choices: &[T]) -> T {
     choices[random.random_range(0..choices.len())]
 }
 
-fn any_place(random: &mut Pcg64) -> Place {
-    Place::all().nth(random.random_range(0..MAX_TASKS)).unwrap()
+fn any_place(random: &mut Pcg64) -> TaskIndex {
+    TaskIndex::all()
+        .nth(random.random_range(0..MAX_TASKS))
+        .unwrap()
 }
 
 /// Mostly `usual`, and at times a value that is just wrong, or wrong only in a high bit.
@@ -86,7 +88,7 @@ impl Event {
 
         let some_place = any_place(random);
         let is_vacant = kernel.tasks[some_place].state == TaskState::Vacant;
-        let is_idle = current == Place::IDLE;
+        let is_idle = current == TaskIndex::IDLE;
         let event = match random.random_range(0..if is_idle { 20 } else { 100 }) {
             0..10 => Self::Irq(pick(random, &IRQS) as u8),
             10..15 if is_vacant => Self::Spawn {
@@ -117,7 +119,7 @@ impl Event {
     pub fn handle(self, machine: &mut Machine, hardware: &mut Hardware) {
         let Machine { kernel, timer, sse } = machine;
         let previous = kernel.scheduler.current;
-        let area = |place: Place| usize::from(place.number());
+        let area = |index: TaskIndex| usize::from(index.number());
         match self {
             Self::SystemCall => {
                 let cycles = u128::from(hardware.tsc - timer.tsc_at_boot);
@@ -136,34 +138,34 @@ impl Event {
                 irq,
                 rotation,
             } => {
-                let place = kernel.create(Priority(priority)).unwrap();
+                let index = kernel.create(Priority(priority)).unwrap();
                 let endpoint = |number| Endpoint::new(number).unwrap();
                 let called = ENDPOINTS.into_iter().cycle().skip(rotation);
                 for (slot, number) in SLOTS.into_iter().zip(called) {
                     let call = Capability::Call(endpoint(number));
-                    kernel.grant(place, Slot(slot), call).unwrap();
+                    kernel.grant(index, Slot(slot), call).unwrap();
                 }
                 // Either may be taken.
                 if let Some(number) = serves {
-                    _ = kernel.grant(place, Slot::SERVE, Capability::Serve(endpoint(number)));
+                    _ = kernel.grant(index, Slot::SERVE, Capability::Serve(endpoint(number)));
                 }
-                _ = kernel.grant_irq(place, Irq::new(irq).unwrap());
-                let task = &mut kernel.tasks[place];
+                _ = kernel.grant_irq(index, Irq::new(irq).unwrap());
+                let task = &mut kernel.tasks[index];
                 (task.page_table, task.resume_frame) =
-                    (task.id.0 << 12, super::resume_frame(place));
-                sse.saved[area(place)] = SaveArea::INITIAL;
-                kernel.start(place, Registers::ZERO);
+                    (task.id.0 << 12, super::resume_frame(index));
+                sse.saved[area(index)] = SaveArea::INITIAL;
+                kernel.start(index, Registers::ZERO);
             }
-            Self::Destroy(place, fate) => kernel.destroy(place, fate),
+            Self::Destroy(index, fate) => kernel.destroy(index, fate),
             Self::Close(number) => _ = kernel.close(Endpoint::new(number).unwrap()),
         }
-        if self.vector().is_some() && !kernel.time.is_ticking() && kernel.scheduler.contenders != 0
+        if self.vector().is_some() && !kernel.time.is_ticking() && kernel.scheduler.ready_bits != 0
         {
             kernel.time.tick_soon();
             hardware.initial_count = hardware.current_count % timer.counts_per_tick + 1;
         }
 
-        kernel.scheduler.choose(&mut kernel.tasks);
+        kernel.scheduler.schedule(&mut kernel.tasks);
         let next = kernel.scheduler.current;
         if next != previous {
             if kernel.tasks[previous].uses_sse {
@@ -173,7 +175,7 @@ impl Event {
             if kernel.tasks[next].uses_sse {
                 (hardware.cr0, hardware.sse) = (0, sse.saved[area(next)]);
             }
-            if next != Place::IDLE {
+            if next != TaskIndex::IDLE {
                 hardware.cr3 = kernel.tasks[next].page_table;
             }
         }

@@ -44,7 +44,7 @@ impl Machine {
                 counts_per_tick: 2_000_123,
             },
             sse: sse::Sse {
-                saved: [sse::SaveArea::INITIAL; TaskId::PLACES],
+                saved: [sse::SaveArea::INITIAL; TaskId::TABLE_SIZE],
             },
         }
     }
@@ -113,7 +113,7 @@ pub mod sse {
     }
 
     pub struct Sse {
-        pub saved: [SaveArea; pome_abi::TaskId::PLACES],
+        pub saved: [SaveArea; pome_abi::TaskId::TABLE_SIZE],
     }
 }
 

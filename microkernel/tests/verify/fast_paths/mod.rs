@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use pome_abi::{Endpoint, Message, Notifications, Syscall, TaskId, TaskState};
-use pome_kernel::{Instant, Kernel, Place, Queue, Registers};
+use pome_kernel::{Instant, Kernel, Queue, Registers, TaskIndex};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
@@ -80,11 +80,11 @@ impl Path {
 /// compared when it next runs.
 #[derive(Debug, PartialEq)]
 struct View {
-    current: Place,
-    contenders: u64,
+    current: TaskIndex,
+    ready_bits: u64,
     next_tick: Instant,
     /// The scheduler's, and then the endpoints': the members, and the last.
-    queues: Vec<(Vec<Place>, Place)>,
+    queues: Vec<(Vec<TaskIndex>, TaskIndex)>,
     tasks: Vec<TaskView>,
     cr0: u64,
     cr3: u64,
@@ -94,12 +94,12 @@ struct View {
 #[derive(Debug, PartialEq)]
 struct TaskView {
     state: TaskState,
-    caller: Option<Place>,
+    caller: Option<TaskIndex>,
     callee: Endpoint,
     pending: Notifications,
     awaited: Notifications,
     counters: [u64; 3],
-    is_mid_turn: Option<bool>,
+    is_mid_slice: Option<bool>,
     /// Kept for a retry.
     request: Option<Message>,
     xmm0: Option<u64>,
@@ -111,13 +111,13 @@ impl View {
         let callers = ENDPOINTS.map(|number| kernel.endpoints[number as usize].callers);
         let queues = kernel.scheduler.queues.into_iter().chain(callers);
         let list = |queue: Queue| (members(kernel, queue).collect(), queue.last);
-        let view_task = |place: Place| {
+        let view_task = |index: TaskIndex| {
             use TaskState::{AwaitingReply, Calling, Ready, Retrying};
-            let task = &kernel.tasks[place];
+            let task = &kernel.tasks[index];
             let is_calling = matches!(task.state, Calling | Retrying | AwaitingReply);
-            let sse = match place == current {
+            let sse = match index == current {
                 true => &mut hardware.sse,
-                false => &mut machine.sse.saved[usize::from(place.number())],
+                false => &mut machine.sse.saved[usize::from(index.number())],
             };
             TaskView {
                 state: task.state,
@@ -126,15 +126,16 @@ impl View {
                 pending: task.pending,
                 awaited: task.awaited,
                 counters: [task.calls, task.receives, task.ticks],
-                is_mid_turn: (task.state == Ready && place != current).then_some(task.is_mid_turn),
+                is_mid_slice: (task.state == Ready && index != current)
+                    .then_some(task.is_mid_slice),
                 request: is_calling.then_some(task.registers.message),
                 xmm0: task.uses_sse.then_some(*sse.xmm0()),
             }
         };
-        let places = Place::all().take(MAX_TASKS).chain([Place::IDLE]);
+        let places = TaskIndex::all().take(MAX_TASKS).chain([TaskIndex::IDLE]);
         Self {
             current,
-            contenders: kernel.scheduler.contenders,
+            ready_bits: kernel.scheduler.ready_bits,
             next_tick: kernel.time.next_tick,
             queues: queues.filter(|queue| !queue.is_empty()).map(list).collect(),
             tasks: places.map(view_task).collect(),
@@ -145,17 +146,17 @@ impl View {
     }
 }
 
-fn resume_frame(place: Place) -> u64 {
+fn resume_frame(index: TaskIndex) -> u64 {
     static mut PAGES: [[u64; size_of::<ResumePage>() / 8]; 1 + MAX_TASKS] = [[0; _]; _];
-    (&raw mut PAGES) as u64 + u64::from(place.number()) * size_of::<ResumePage>() as u64
+    (&raw mut PAGES) as u64 + u64::from(index.number()) * size_of::<ResumePage>() as u64
 }
 
 /// The machine that has only the Rust.
 struct Reference {
     machine: Box<Machine>,
     hardware: Hardware,
-    /// By place: whether its last entry was a ReplyReceive.
-    has_replied: [bool; TaskId::PLACES],
+    /// By index: whether its last entry was a ReplyReceive.
+    has_replied: [bool; TaskId::TABLE_SIZE],
 }
 
 impl Reference {
@@ -266,7 +267,11 @@ unsafe fn compare(seed: u64, taken: &mut BTreeMap<Path, u64>) {
         );
         assert_eq!(view, expected, "{context}");
         assert!(has_own_stack, "{context}");
-        assert_eq!(exit == Exit::Halt, view.current == Place::IDLE, "{context}");
+        assert_eq!(
+            exit == Exit::Halt,
+            view.current == TaskIndex::IDLE,
+            "{context}"
+        );
         if exit == Exit::Sysret {
             let defined = reference.machine.kernel.current().registers;
             let [found, defined] = [hardware.registers, defined].map(|it| reference.promised(&it));

@@ -1,11 +1,11 @@
 //! When two states are the same.
 //!
 //! A key leaves out what the kernel only copies or counts: messages, the generations of ids, and
-//! counters. It leaves out which place each task has, and fields that mean nothing in a task's
+//! counters. It leaves out which index each task has, and fields that mean nothing in a task's
 //! present state. Of the ledger it needs little, since `judge` has found the rest to match the kernel.
 
 use pome_abi::{Notifications, Slot, TaskState};
-use pome_kernel::Place;
+use pome_kernel::TaskIndex;
 
 use super::world::{ENDPOINTS, IRQ, World, endpoint};
 use crate::dispatch::members;
@@ -39,16 +39,16 @@ impl Packer {
 impl World {
     pub fn key(&self) -> u128 {
         let (kernel, ledger) = (&*self.kernel, &self.ledger);
-        let name = |place: Option<Place>| match place {
+        let name = |index: Option<TaskIndex>| match index {
             None => 0,
-            Some(place) => ledger.task_at(place).map_or(1, |task| 2 + task as u64),
+            Some(index) => ledger.task_at(index).map_or(1, |task| 2 + task as u64),
         };
         let mut key = Packer(0);
         key.push(3, name(Some(kernel.scheduler.current)));
         for half in [0, 32] {
             key.push(
                 LEVELS,
-                kernel.scheduler.contenders >> half & ((1 << LEVELS) - 1),
+                kernel.scheduler.ready_bits >> half & ((1 << LEVELS) - 1),
             );
         }
         key.push(3, name(kernel.irq_owners[usize::from(IRQ.line())]));
@@ -59,8 +59,8 @@ impl World {
         }
 
         for task in 0..ledger.roles.len() {
-            let place = ledger.tasks[task].place;
-            let found = &kernel.tasks[place];
+            let index = ledger.tasks[task].index;
+            let found = &kernel.tasks[index];
             if !ledger.is_alive(task) {
                 key.push(16, 0);
                 continue;
@@ -69,14 +69,14 @@ impl World {
             key.push(3, name(found.caller));
             key.push_news(found.pending);
 
-            let rank_in = |queue| members(kernel, queue).position(|it| it == place);
+            let rank_in = |queue| members(kernel, queue).position(|it| it == index);
             let mut detail = Packer(0);
             match found.state {
                 TaskState::Ready => {
                     let queue = kernel.scheduler.queues[usize::from(found.priority.0)];
                     if let Some(rank) = rank_in(queue) {
                         detail.push(3, rank as u64);
-                        detail.push(1, found.is_mid_turn.into());
+                        detail.push(1, found.is_mid_slice.into());
                     }
                 }
                 TaskState::Calling | TaskState::Retrying | TaskState::AwaitingReply => {

@@ -4,7 +4,7 @@
 use std::fmt;
 
 use pome_abi::{Error, InterruptedCall, Message, Notifications, Slot, TaskId, TaskState};
-use pome_kernel::{Kernel, Place, Registers};
+use pome_kernel::{Kernel, Registers, TaskIndex};
 
 use super::world::{ENDPOINTS, IRQ, MAX_TASKS, Role, Step};
 use crate::dispatch::members;
@@ -70,7 +70,7 @@ impl Doing {
 pub struct Record {
     pub doing: Doing,
     /// This and the id are those of its last life, if it is dead.
-    pub place: Place,
+    pub index: TaskIndex,
     pub id: TaskId,
     /// Sent to it, and not yet collected.
     news: u64,
@@ -89,7 +89,7 @@ impl Ledger {
     pub fn new(roles: &'static [Role]) -> Self {
         let unborn = Record {
             doing: Doing::Dead,
-            place: Place::IDLE,
+            index: TaskIndex::IDLE,
             id: TaskId::NONE,
             news: 0,
         };
@@ -114,8 +114,8 @@ impl Ledger {
         (0..self.roles.len()).filter(|&task| self.is_alive(task))
     }
 
-    pub fn task_at(&self, place: Place) -> Option<usize> {
-        self.living().find(|&task| self.tasks[task].place == place)
+    pub fn task_at(&self, index: TaskIndex) -> Option<usize> {
+        self.living().find(|&task| self.tasks[task].index == index)
     }
 
     pub fn server_of(&self, endpoint: u64) -> Option<usize> {
@@ -135,9 +135,9 @@ impl Ledger {
         self.tasks.iter().any(is_calling)
     }
 
-    pub fn note_birth(&mut self, task: usize, place: Place, id: TaskId) {
+    pub fn note_birth(&mut self, task: usize, index: TaskIndex, id: TaskId) {
         let record = &mut self.tasks[task];
-        (record.place, record.id, record.news) = (place, id, 0);
+        (record.index, record.id, record.news) = (index, id, 0);
         if let Some(endpoint) = self.roles[task].serves {
             self.is_closed[endpoint as usize] = false;
         }
@@ -221,7 +221,7 @@ impl Ledger {
     /// Judges the kernel as a step has left it.
     pub fn judge(&mut self, kernel: &Kernel) -> Verdict {
         for task in 0..self.roles.len() {
-            let found = &kernel.tasks[self.tasks[task].place];
+            let found = &kernel.tasks[self.tasks[task].index];
             if self.is_alive(task) && found.state == TaskState::Ready {
                 self.judge_result(task, &found.registers)?;
                 self.tasks[task].doing = Doing::running(&found.registers);
@@ -231,7 +231,7 @@ impl Ledger {
             .try_for_each(|task| self.judge_wait(task, kernel))?;
         let current = kernel.scheduler.current;
         let runs = kernel.tasks[current].state == TaskState::Ready
-            && (current == Place::IDLE || self.task_at(current).is_some());
+            && (current == TaskIndex::IDLE || self.task_at(current).is_some());
         ensure(runs, Property::HighestRuns, "a blocked or dead task runs")
     }
 
@@ -313,9 +313,9 @@ impl Ledger {
     /// Does the task wait for what it asked for, and only because that has not come?
     fn judge_wait(&self, task: usize, kernel: &Kernel) -> Verdict {
         use Property::{CallsOnce, HighestRuns, NoLostWake, NoStrayReply};
-        let Record { place, news, .. } = self.tasks[task];
-        let found = &kernel.tasks[place];
-        let times_in = |queue| members(kernel, queue).filter(|&it| it == place).count();
+        let Record { index, news, .. } = self.tasks[task];
+        let found = &kernel.tasks[index];
+        let times_in = |queue| members(kernel, queue).filter(|&it| it == index).count();
         let is_kept = found.pending.0 == news;
         ensure(is_kept, NoLostWake, "news is dropped or made up")?;
         match self.tasks[task].doing {
@@ -323,7 +323,7 @@ impl Ledger {
                 let (current, priority) = (kernel.scheduler.current, self.roles[task].priority);
                 let queued = times_in(kernel.scheduler.queues[usize::from(priority)]);
                 let can_run =
-                    found.state == TaskState::Ready && queued == usize::from(place != current);
+                    found.state == TaskState::Ready && queued == usize::from(index != current);
                 ensure(can_run, HighestRuns, "a ready task is mislaid")?;
                 let running = self.task_at(current).map(|task| self.roles[task].priority);
                 ensure(running >= Some(priority), HighestRuns, "a lower task runs")
@@ -335,7 +335,7 @@ impl Ledger {
             } => {
                 let queued = times_in(kernel.endpoints[endpoint as usize].callers);
                 let is_held =
-                    |task: usize| kernel.tasks[self.tasks[task].place].caller == Some(place);
+                    |task: usize| kernel.tasks[self.tasks[task].index].caller == Some(index);
                 let is_kept = queued == usize::from(server.is_none())
                     && server.is_none_or(is_held)
                     && found.registers.message == message(request);

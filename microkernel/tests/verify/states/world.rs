@@ -4,7 +4,7 @@ use pome_abi::{
     Capability, Endpoint, Error, Fault, InterruptedCall, Irq, Message, Notifications, Priority,
     Slot, Syscall, TaskId,
 };
-use pome_kernel::{EndpointState, Instant, Kernel, Place, Registers, Scheduler, Task};
+use pome_kernel::{EndpointState, Instant, Kernel, Registers, Scheduler, Task, TaskIndex};
 
 use super::ledger::{Doing, Ledger, Property, Verdict, ensure};
 use crate::dispatch;
@@ -33,7 +33,7 @@ pub enum Step {
     Signal(Slot),
     /// Its own slot, the client, and the client's slot.
     Wake(Slot, usize, Slot),
-    /// With the id that the task's place had before.
+    /// With the id that the task's entry had before.
     WakeByStaleId(usize),
     Wait(Notifications),
     Poll(Notifications),
@@ -83,10 +83,10 @@ pub struct World {
 
 /// All of a kernel that these tasks can change. The whole would be 128 KiB.
 pub struct Snapshot {
-    tasks: Vec<(Place, Task)>,
+    tasks: Vec<(TaskIndex, Task)>,
     scheduler: Scheduler,
     endpoints: [EndpointState; 1 + ENDPOINTS.len()],
-    irq_owners: [Option<Place>; Irq::COUNT],
+    irq_owners: [Option<TaskIndex>; Irq::COUNT],
     ledger: Ledger,
 }
 
@@ -111,10 +111,12 @@ impl World {
 
     pub fn snapshot(&self) -> Snapshot {
         let kernel = &*self.kernel;
-        let places = Place::all().take(1 + self.ledger.roles.len());
-        let places = places.chain([Place::IDLE]);
+        let places = TaskIndex::all().take(1 + self.ledger.roles.len());
+        let places = places.chain([TaskIndex::IDLE]);
         Snapshot {
-            tasks: places.map(|place| (place, kernel.tasks[place])).collect(),
+            tasks: places
+                .map(|task_index| (task_index, kernel.tasks[task_index]))
+                .collect(),
             scheduler: Scheduler { ..kernel.scheduler },
             endpoints: *kernel.endpoints.first_chunk().unwrap(),
             irq_owners: kernel.irq_owners,
@@ -123,8 +125,8 @@ impl World {
     }
 
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        for (place, task) in &snapshot.tasks {
-            self.kernel.tasks[*place] = *task;
+        for (task_index, task) in &snapshot.tasks {
+            self.kernel.tasks[*task_index] = *task;
         }
         self.kernel.scheduler = Scheduler {
             ..snapshot.scheduler
@@ -205,7 +207,7 @@ impl World {
     }
 
     fn choose(&mut self) {
-        self.kernel.scheduler.choose(&mut self.kernel.tasks);
+        self.kernel.scheduler.schedule(&mut self.kernel.tasks);
     }
 
     fn tick(&mut self) {
@@ -216,9 +218,10 @@ impl World {
 
     /// Wakes the supervisor, has it do one thing, and has it wait again.
     fn supervise(&mut self, action: impl FnOnce(&mut Self)) -> Verdict {
-        self.kernel.notify(Place::SUPERVISOR, Notifications::ALARM);
+        self.kernel
+            .notify(TaskIndex::SUPERVISOR, Notifications::ALARM);
         self.choose();
-        let runs = self.kernel.scheduler.current == Place::SUPERVISOR;
+        let runs = self.kernel.scheduler.current == TaskIndex::SUPERVISOR;
         ensure(runs, Property::HighestRuns, "the supervisor does not run")?;
         action(self);
         self.kernel.wait(Notifications::ALL, false);
@@ -228,30 +231,32 @@ impl World {
 
     fn spawn(&mut self, task: usize) {
         let (role, kernel) = (self.ledger.roles[task], &mut self.kernel);
-        let place = kernel.create(Priority(role.priority)).unwrap();
+        let task_index = kernel.create(Priority(role.priority)).unwrap();
         for &number in role.calls {
             let call = Capability::Call(endpoint(number));
-            kernel.grant(place, Slot(number), call).unwrap();
+            kernel.grant(task_index, Slot(number), call).unwrap();
         }
         if let Some(number) = role.serves {
             let serve = Capability::Serve(endpoint(number));
-            kernel.grant(place, Slot::SERVE, serve).unwrap();
+            kernel.grant(task_index, Slot::SERVE, serve).unwrap();
         }
         if role.has_irq {
-            kernel.grant_irq(place, IRQ).unwrap();
+            kernel.grant_irq(task_index, IRQ).unwrap();
         }
-        self.ledger.note_birth(task, place, kernel.tasks[place].id);
+        self.ledger
+            .note_birth(task, task_index, kernel.tasks[task_index].id);
         self.start(task);
     }
 
     fn start(&mut self, task: usize) {
         let record = &mut self.ledger.tasks[task];
-        self.kernel.start(record.place, Registers::ZERO);
+        self.kernel.start(record.task_index, Registers::ZERO);
         record.doing = Doing::running(&Registers::ZERO);
     }
 
     fn destroy(&mut self, task: usize, fate: InterruptedCall) {
-        self.kernel.destroy(self.ledger.tasks[task].place, fate);
+        self.kernel
+            .destroy(self.ledger.tasks[task].task_index, fate);
         self.ledger.note_death(task, fate);
     }
 
@@ -259,7 +264,7 @@ impl World {
         let task = self.running().unwrap();
         let fault: Fault = Message::new(0, &[self.ledger.fresh_number(); 8]).payload();
         self.kernel.fault(&fault);
-        let heard = &self.kernel.tasks[Place::SUPERVISOR].registers;
+        let heard = &self.kernel.tasks[TaskIndex::SUPERVISOR].registers;
         let is_heard = TaskId(heard.rdi) == self.ledger.tasks[task].id
             && heard.message == Message::new(Fault::LABEL, &fault);
         ensure(is_heard, Property::CallsOnce, "a fault is not reported")?;
@@ -277,7 +282,7 @@ impl World {
             Step::Signal(slot) => (Syscall::Signal, slot.0, 1, 0),
             Step::Wake(slot, client, theirs) => (Syscall::Wake, slot.0, id_of(client), theirs.0),
             Step::WakeByStaleId(client) => {
-                let stale = id_of(client).saturating_sub(TaskId::PLACES as u64);
+                let stale = id_of(client).saturating_sub(TaskId::TABLE_SIZE as u64);
                 let served = self.ledger.roles[task].serves.unwrap_or(0);
                 (Syscall::Wake, Slot::SERVE.0, stale, served)
             }

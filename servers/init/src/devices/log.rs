@@ -9,7 +9,7 @@ use crate::kernel::{Result, Task};
 use crate::role_pages::own_address;
 
 fn address(task: TaskId) -> u64 {
-    own_address(Role::Serial.endpoint(), ROLE_WINDOW) + u64::from(task.place()) * PAGE_SIZE
+    own_address(Role::Serial.endpoint(), ROLE_WINDOW) + u64::from(task.index()) * PAGE_SIZE
 }
 
 pub fn task_page(task: TaskId) -> &'static TaskPage {
@@ -18,7 +18,7 @@ pub fn task_page(task: TaskId) -> &'static TaskPage {
 }
 
 pub fn lend_task_page(task: Task, program: &Program, command: &str) -> Result {
-    task_page(task.0).hand_to(task.0.place(), program);
+    task_page(task.0).hand_to(task.0.index(), program);
     task_page(task.0).write_letter(command);
     task.lend(address(task.0), TASK_PAGE, 1, Access::Write)
 }
