@@ -4,6 +4,7 @@
 mod disks;
 #[cfg(unix)]
 mod exec;
+mod manual;
 mod repository;
 #[cfg(unix)]
 mod running;
