@@ -11,7 +11,7 @@ fn await_no_rogue(pome: &mut Machine) -> Result {
 }
 
 fn restart_a_driver(pome: &mut Machine) -> Result {
-    assert_eq!(pome.run("kill timer")?, "");
+    assert!(pome.run("kill timer")?.contains(" killed, back in "));
     // The call waits for the new driver.
     let uptime = pome.run("uptime")?;
     assert!(uptime.contains("uptime_ms="), "{uptime}");

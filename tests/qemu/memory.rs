@@ -66,7 +66,7 @@ fn hogs_cannot_take_a_running_programs_reserve() -> Result<()> {
             "{refusal}"
         );
         for name in ["user", "user", program] {
-            assert_eq!(pome.run(&format!("kill {name}"))?, "");
+            assert_eq!(pome.run(&format!("kill {name}"))?, format!("{name} killed"));
         }
     }
 

@@ -59,8 +59,8 @@ fn a_new_driver_takes_over_under_a_game() -> Result {
     assert!(sound_role(&mut pome)?.starts_with("sound pushed-driver"));
 
     // It is a driver like any other from here on.
-    assert_eq!(pome.run("swap sound pcspk")?, "");
-    assert_eq!(pome.run("swap sound pushed-driver")?, "");
+    assert!(pome.run("swap sound pcspk")?.contains(" swapped for "));
+    assert!(pome.run("swap sound pushed-driver")?.contains(" swapped for "));
     pome.type_keys(&[Key::Escape, Key::Q])?;
     assert_eq!(&pome.wait_for_log("snake: end")?.fields()["result"], "quit");
     Ok(())
@@ -112,7 +112,7 @@ fn a_driver_that_does_not_start_is_rolled_back_and_forgotten() -> Result {
         assert!(reason.ends_with("sound goes back to pcspk"), "{reason}");
     }
     assert!(!pome.run("ls")?.contains("pushed-driver"));
-    assert_eq!(pome.run("swap sound pcspk")?, "");
+    assert!(pome.run("swap sound pcspk")?.contains(" swapped for "));
     Ok(())
 }
 
@@ -160,7 +160,7 @@ fn a_broken_upload_changes_nothing_and_the_next_one_works() -> Result {
     assert_eq!(sound_role(&mut pome)?, before);
 
     link.send(&wire[..5000])?;
-    assert_eq!(pome.run("kill courier")?, "");
+    assert!(pome.run("kill courier")?.contains(" killed, back in "));
     drop(link);
     Link::open(&port.address, TIMEOUT)?.push(&image)?.unwrap();
     assert!(sound_role(&mut pome)?.starts_with("sound pushed-driver"));

@@ -54,7 +54,7 @@ fn sixty_four_services_run_and_a_program_calls_fourteen() -> Result<()> {
                 .lines()
                 .eq((50..64).map(|number| (round + number).to_string()))
         );
-        assert_eq!(pome.run("kill r63")?, "");
+        assert!(pome.run("kill r63")?.contains(" killed, back in "));
     }
     Ok(())
 }
@@ -131,7 +131,7 @@ fn a_server_that_spins_or_will_not_start_leaves_the_shell_working() -> Result<()
     pome.send("\x03")?;
     pome.wait_for_prompt()?;
     assert_eq!(status(&mut pome, "spins")?.number("restarts"), 0);
-    assert_eq!(pome.run("kill spins")?, "");
+    assert!(pome.run("kill spins")?.contains(" killed, back in "));
     assert_eq!(pome.run("sleep 1")?, "");
     Ok(())
 }
@@ -227,7 +227,7 @@ fn an_app_of_the_highest_priority_cannot_lock_the_shell_out() -> Result<()> {
     pome.wait_for_prompt()?;
     pome.type_text("spin\n")?;
     pome.wait_for_screen_text("spinning")?;
-    assert_eq!(pome.run("kill spin")?, "");
+    assert_eq!(pome.run("kill spin")?, "spin killed");
     pome.start("spin &")?;
     pome.wait_for("spinning")?;
     pome.send("poweroff\r")?;

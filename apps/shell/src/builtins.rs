@@ -11,11 +11,11 @@ use pome::{print, println};
 use pome_abi::Endpoint;
 use pome_abi::image::RoleKind;
 use pome_inspect::driven_role;
-use pome_protocols::system::{self, Explained, Mishap, Pid, RoleInfo};
+use pome_protocols::system::{self, Explained};
 use pome_protocols::{Error, clock, serial};
 use pome_rt::{TaskPage, sys};
 
-use crate::{files, inspect};
+use crate::{drivers, files, inspect};
 
 /// An empty error fails without a word.
 pub type Outcome = Result<(), String>;
@@ -57,20 +57,20 @@ const BUILTINS: &[Builtin] = &[
         "Records messages and IRQs. `dump N` prints the last N",
         inspect::trace,
     ),
-    builtin("kill NAME|PID", "Ends a task. A driver is restarted", kill),
+    builtin("kill NAME|PID", "Ends a task. A driver is restarted", drivers::kill),
     builtin("free", "Counts the free pages of memory", free),
-    builtin("drivers", "Shows which driver fills each role", drivers),
+    builtin("drivers", "Shows which driver fills each role", drivers::list),
     builtin("lspci", "Lists the PCI devices", inspect::lspci),
-    builtin("swap ROLE DRIVER", "Replaces a driver", swap),
+    builtin("swap ROLE DRIVER", "Replaces a driver", drivers::swap),
     builtin(
         "reset ROLE",
         "Starts a role's default driver with new state",
-        reset,
+        drivers::reset,
     ),
     builtin(
         "hang NAME",
         "Makes a driver spin forever, to try recovery",
-        hang,
+        drivers::hang,
     ),
     builtin("date", "Prints the date and time", |_| {
         line(clock::CLIENT.date().map_err(clock_error)?)
@@ -200,84 +200,12 @@ fn ls(words: &[&str]) -> Outcome {
     Ok(())
 }
 
-fn kill(arguments: &[&str]) -> Outcome {
-    system::kill(arguments[0]).map_err(explain)
-}
-
 fn free(_: &[&str]) -> Outcome {
     let memory = system::CLIENT.memory().map_err(explain)?;
     line(format_args!(
         "free_pages={} total_pages={}",
         memory.free_pages, memory.total_pages
     ))
-}
-
-fn drivers(_: &[&str]) -> Outcome {
-    for RoleInfo {
-        name,
-        driver,
-        pid,
-        restarts,
-        recovery_microseconds,
-        ..
-    } in system::driven_roles()
-    {
-        println!(
-            "{name} {driver} pid={pid} restarts={restarts} recovery_us={recovery_microseconds}"
-        );
-    }
-    Ok(())
-}
-
-fn swap(arguments: &[&str]) -> Outcome {
-    let role = driven_role(arguments[0])?;
-    let serves = |program: &system::ProgramInfo| Endpoint::new(program.serves.into()) == Some(role);
-    let drivers = programs().filter(|(program, _)| serves(program));
-    let drivers = Vec::from_iter(drivers.map(|(program, _)| program.name.to_string()));
-    if !drivers.iter().any(|driver| driver == arguments[1]) {
-        let (role, name, drivers) = (arguments[0], arguments[1], drivers.join(", "));
-        return Err(format!(
-            "'{name}' is no {role} driver; there are: {drivers}"
-        ));
-    }
-    system::swap(role, arguments[1]).map_err(explain_wait)
-}
-
-fn reset(arguments: &[&str]) -> Outcome {
-    let role = driven_role(arguments[0])?;
-    if arguments[0] == pome_abi::storage::FILES {
-        // Its state holds changes that it has acknowledged, and not yet written.
-        files::shut_down();
-    }
-    system::CLIENT.reset(role.index() as u8).map_err(explain)?;
-    match system::settled(role).map_err(explain_wait)?.pid {
-        Pid(0) => Err(format!("no {} driver would start; see `log`", arguments[0])),
-        _ => Ok(()),
-    }
-}
-
-fn explain_wait(error: impl Into<Explained>) -> String {
-    match error.into() {
-        Explained(Error::Busy) => {
-            "the driver is not ready yet; `top` shows what has the CPU".into()
-        }
-        error => explain(error),
-    }
-}
-
-fn hang(arguments: &[&str]) -> Outcome {
-    let name = arguments[0];
-    let is_named = |role: &RoleInfo| {
-        [role.name, role.driver]
-            .iter()
-            .any(|known| known.as_str() == name)
-            || role.pid.to_string() == name
-    };
-    let role = system::driven_roles().find(is_named);
-    let role = role.ok_or_else(|| format!("no running driver is called '{name}'"))?;
-    system::CLIENT
-        .strike(role.role.index() as u8, Mishap::Hang as u8, 0)
-        .map_err(explain)
 }
 
 fn clock_error(error: Error) -> String {

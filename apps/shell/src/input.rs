@@ -6,11 +6,10 @@ use core::time::Duration;
 
 use command_line::{Edit, SavedInput, TypeAhead};
 use pome::process::Child;
-use pome::{print, println};
+use pome::print;
 use pome_abi::layout::{ROLE_STATE, SHELL_STATE_SIZE};
 use pome_abi::{Notifications, Slot, TaskId};
 use pome_protocols::keyboard::{self, Event, Key, KeyAction};
-use pome_protocols::modes::Modes;
 use pome_protocols::system::{self, Pid};
 use pome_protocols::terminal::Chunk;
 use pome_protocols::{Error, Sequence, display, serial, shell};
@@ -84,22 +83,6 @@ impl Input {
             waiting_readers: Vec::new(),
             may_answer: true,
         }
-    }
-
-    pub fn greet(&self) {
-        let name = if self.is_serial {
-            "Pome"
-        } else {
-            "\x1b[92mPome\x1b[0m"
-        };
-        if !self.is_serial {
-            // The last shell may have died under a program that had changed these.
-            Modes::OF_OUTPUT
-                .undo()
-                .for_each(|sequence| print!("{sequence}"));
-        }
-        let version = env!("CARGO_PKG_VERSION");
-        println!("{name} {version}. Type help for the commands, or snake to play.");
     }
 
     fn fetch(&mut self) -> bool {

@@ -7,7 +7,9 @@ extern crate alloc;
 
 mod builtins;
 mod complete;
+mod drivers;
 mod files;
+mod greeting;
 mod input;
 mod inspect;
 mod jobs;
@@ -27,7 +29,8 @@ pome::main!(main);
 
 fn main() {
     let mut arguments = pome::args();
-    let mut input = Input::new(arguments.next() == Some("serial"));
+    let is_serial = arguments.next() == Some("serial");
+    let mut input = Input::new(is_serial);
     let (mut editor, mut jobs) = (Editor::default(), Jobs::default());
     jobs.is_interactive = true;
     // Grow the heap once, to hold the longest history, so that `free` stays steady.
@@ -39,7 +42,7 @@ fn main() {
     _ = pome::files::protocol::connect();
     _ = pome::io::pipes::connect().and_then(|pipes| pipes.close_all());
 
-    input.greet();
+    greeting::greet(is_serial);
     if let Some(line) = arguments.next().filter(|line| !line.is_empty()) {
         // It leaves the prompt free, unless it ends with a semicolon.
         let line = format!("{line}{}", if line.ends_with(';') { "" } else { " &" });

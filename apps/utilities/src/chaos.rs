@@ -12,11 +12,11 @@ extern crate alloc;
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use pome_abi::image::Name;
-use pome_abi::{Endpoint, Role};
+use pome_abi::Endpoint;
 use pome_inspect::driven_role;
+use pome_inspect::faults::{drivers_of, usual_targets};
 use pome_protocols::Error;
-use pome_protocols::system::{self, CLIENT, Mishap, Pid, RoleInfo};
+use pome_protocols::system::{self, CLIENT, Mishap, RoleInfo};
 use pome_rt::sys;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
@@ -24,9 +24,6 @@ use utilities::Failure;
 
 pome::main!(main);
 
-/// Unless they are named. A death of the serial server can double a byte of this very report, and
-/// one of the courier loses a push.
-const SPARED: [Role; 2] = [Role::Serial, Role::Push];
 /// A fault comes after up to 2^15 instructions, about as long as a frame takes to present.
 const DELAY_BITS: u32 = 15;
 
@@ -41,10 +38,7 @@ fn main() -> utilities::Result {
         .collect::<Result<_, _>>()
         .map_err(Failure)?;
     if roles.is_empty() {
-        let is_fair = |role: &RoleInfo| {
-            role.pid != Pid(0) && !SPARED.map(Role::endpoint).contains(&role.role)
-        };
-        roles.extend(system::driven_roles().filter(is_fair).map(|role| role.role));
+        roles.extend(usual_targets().map(|role| role.role));
     }
     if roles.is_empty() {
         return Err(Failure("this system has no driver to strike".into()));
@@ -94,12 +88,4 @@ fn await_driver(role: Endpoint) -> Result<RoleInfo, Error> {
             outcome => return outcome,
         }
     }
-}
-
-fn drivers_of(role: Endpoint) -> Vec<Name> {
-    let programs = (0..).map_while(|index| CLIENT.program(index).ok());
-    programs
-        .filter(|program| program.serves == role.index() as u8)
-        .map(|program| program.name)
-        .collect()
 }

@@ -34,6 +34,8 @@ pub const TASK_PAGE: u64 = 0x7F00_00FF_F000;
 pub const FRAMEBUFFER: u64 = 0x7F00_0200_0000;
 /// In an app that streams sound: its samples.
 pub const SAMPLES: u64 = 0x7F00_0300_0000;
+/// In the monitor, and read-only in the display's driver: the picture that lies over the screen.
+pub const OVERLAY: u64 = 0x7F00_0380_0000;
 /// In the task that receives a pushed program: its image.
 pub const UPLOAD: u64 = 0x7F00_0400_0000;
 /// In a client: a buffer of up to [`MAX_BUFFER_SIZE`] for each of its slots.

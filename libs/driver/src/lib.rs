@@ -9,6 +9,7 @@
 
 #![cfg_attr(not(test), no_std)]
 
+extern crate alloc;
 // `servers/kbd` holds the PS/2 decoding, and names this crate in it.
 extern crate self as pome_driver;
 

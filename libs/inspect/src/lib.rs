@@ -1,10 +1,12 @@
-//! Puts tasks and the trace into words, for `ps`, `top`, `trace dump` and `run --trace`.
+//! Puts tasks and the trace into words, for `ps`, `top`, the monitor, `trace dump` and `run --trace`.
 
 #![no_std]
 
 extern crate alloc;
 
 pub mod events;
+#[cfg(feature = "guest")]
+pub mod faults;
 mod names;
 #[cfg(feature = "guest")]
 pub mod rights;

@@ -15,11 +15,11 @@ pub const HEADER: &str = "PID NAME        PRI PAGES CPU_MS  CPU%  IPC/S RESTARTS
 /// A task at one moment.
 pub struct Sample {
     pub info: TaskInfo,
-    activity: Activity,
+    pub activity: Activity,
 }
 
 /// How busy a task has been. The busier is the greater.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Load {
     pub cpu_per_mille: u64,
     /// Calls made, and calls and notifications served.

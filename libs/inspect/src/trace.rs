@@ -17,7 +17,8 @@ impl Trace {
         Ok((Self(()), CLIENT.trace(command as u8)?))
     }
 
-    fn recorded(&self) -> u64 {
+    /// The number of the next event.
+    pub fn recorded(&self) -> u64 {
         // SAFETY: it is mapped.
         unsafe { (&raw const (*BUFFER).header.recorded).read_volatile() }
     }

@@ -14,6 +14,7 @@ pub mod keyboard;
 pub mod mirror;
 #[doc(hidden)]
 pub mod modes;
+pub mod overlay;
 #[doc(hidden)]
 pub mod role_pages;
 mod sequence;

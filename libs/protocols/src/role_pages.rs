@@ -1,7 +1,7 @@
 //! The pages that `init` keeps for a role, and lends to whichever driver fills it.
 
 use core::cell::Cell;
-use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use core::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 
 use pome_abi::image::Name;
 use pome_abi::layout::{BUFFERS, MAX_BUFFER_SIZE, PAGE_SIZE, ROLE_STATE, pages_for};
@@ -93,6 +93,8 @@ pub const fn client_buffer_address(slot: Slot) -> u64 {
 #[repr(C, align(64))]
 pub struct RoleHeader {
     focus: AtomicU64,
+    overlay_owner: AtomicU64,
+    is_overlay_shown: AtomicU8,
 }
 
 impl RoleHeader {
@@ -110,6 +112,22 @@ impl RoleHeader {
     /// `init` follows this with a signal to the driver.
     pub fn set_focus(&self, task: TaskId) {
         self.focus.store(task.0, Relaxed);
+    }
+
+    /// The task that draws the [overlay](crate::overlay), if there is one.
+    pub fn overlay_owner(&self) -> TaskId {
+        TaskId(self.overlay_owner.load(Relaxed))
+    }
+
+    #[inline]
+    pub fn is_overlay_shown(&self) -> bool {
+        self.is_overlay_shown.load(Relaxed) != 0
+    }
+
+    /// `init` follows this with a signal too.
+    pub fn set_overlay(&self, owner: TaskId, is_shown: bool) {
+        self.overlay_owner.store(owner.0, Relaxed);
+        self.is_overlay_shown.store(is_shown.into(), Relaxed);
     }
 }
 

@@ -104,6 +104,9 @@ crate::protocol! {
     fn job_of(task: TaskId) -> Pid;
     /// The caller's own number, and its parent's.
     fn own_pids() -> [Pid; 2];
+    /// For a manager: maps the [overlay](crate::overlay), owns it until the caller ends, and shows or
+    /// hides it. Fails with `Busy` if another task owns it.
+    fn set_overlay(is_shown: u8) -> ();
 }
 
 /// Apps cannot allocate the last 3 MiB, so that a shell can still start a command.
@@ -165,6 +168,19 @@ numbered_enum! {
     pub enum Mishap {
         Crash = 0,
         Hang = 1,
+    }
+}
+
+numbered_enum! {
+    /// Why a role's last server was replaced.
+    pub enum Departure {
+        Killed = 1,
+        Crashed = 2,
+        Hung = 3,
+        Swapped = 4,
+        /// It was swapped in, and did not start.
+        RolledBack = 5,
+        Reset = 6,
     }
 }
 
@@ -272,6 +288,8 @@ pub struct RoleInfo {
     pub is_optional: u8,
     pub role: Endpoint,
     pub name: Name,
+    /// A [`Departure`], or zero if it still has its first server.
+    pub departure: u32,
 }
 
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
@@ -390,16 +408,18 @@ pub fn driven_roles() -> impl Iterator<Item = RoleInfo> {
 /// Waits until a role has a working driver. Fails with `Busy` if that takes very long, as it can
 /// when a task of higher priority keeps the driver from running.
 pub fn settled(role: impl Into<Endpoint>) -> Result<RoleInfo, Error> {
-    const PAUSE: Duration = Duration::from_millis(1);
-    // Counted, and not timed, so that a stalled host uses up little of it.
-    const PAUSES: u32 = 15_000;
-    let role = role.into().index() as u8;
-    for _ in 0..PAUSES {
-        let info = CLIENT.role(role)?;
+    settled_within(role.into(), Duration::from_secs(15))
+}
+
+/// The same, with less patience.
+pub fn settled_within(role: Endpoint, patience: Duration) -> Result<RoleInfo, Error> {
+    // The pauses are counted, and not timed, so that a stalled host uses up few of them.
+    for _ in 0..patience.as_millis() {
+        let info = CLIENT.role(role.index() as u8)?;
         if info.is_settled != 0 {
             return Ok(info);
         }
-        sys::pause(PAUSE);
+        sys::pause(Duration::from_millis(1));
     }
     Err(Error::Busy)
 }

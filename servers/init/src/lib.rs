@@ -84,6 +84,7 @@ pub fn main() -> Result<(), Error> {
         alarm: None,
     };
     devices::log::set_up(init.originals[0].program)?;
+    devices::overlay::set_up()?;
     init.publish_names();
     for program in image.programs {
         if let (Some(role), Ok(_)) = (program.serves(), init.pci.wanted_by(program)) {

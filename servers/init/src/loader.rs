@@ -6,7 +6,7 @@ use pome_abi::image::{Image, Program, ProgramFlags, Segment};
 use pome_abi::layout::{self, PAGE_SIZE};
 use pome_abi::{Access, Endpoint, Grant, InterruptedCall, Quota, Slot, StartReason};
 
-use crate::devices::{focus, log};
+use crate::devices::{focus, log, overlay};
 use crate::kernel::{Result, Task};
 use crate::push::Upload;
 use crate::role_pages::RolePages;
@@ -136,6 +136,7 @@ impl Executable {
             }
             pages.lend_to(task)?;
             focus::show_shadow_to(task, pages.role)?;
+            overlay::show_to(task, pages.role)?;
         }
         Ok(())
     }

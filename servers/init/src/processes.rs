@@ -268,6 +268,7 @@ impl Init {
             self.end_app(&child, Cause::Killed, String::new());
         }
         self.pci.take_back(task);
+        self.release_overlay(task);
         task.destroy(interrupted);
         self.processes.living.retain(|process| process.task != task);
         self.processes.ended.retain(|end| end.app.parent != task);

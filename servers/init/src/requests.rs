@@ -180,6 +180,7 @@ impl system::Server for Init {
             is_optional: role.entry.is_optional,
             role: role.pages.role,
             name: role.entry.name,
+            departure: role.health.departure.map_or(0, |departure| departure as u32),
         })
     }
 
@@ -340,6 +341,11 @@ impl system::Server for Init {
                 .map_or(TaskId::SUPERVISOR, |parent| parent.0),
         )?;
         Ok([process.pid, parent.pid])
+    }
+
+    fn set_overlay(&mut self, caller: TaskId, is_shown: u8) -> Result {
+        self.require_manager(caller)?;
+        self.set_overlay_for(Task(caller), is_shown != 0)
     }
 
     fn start_dma(&mut self, caller: TaskId) -> Result<Region> {

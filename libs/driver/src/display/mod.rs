@@ -1,20 +1,24 @@
 //! The display role: a console, and the picture of the app that has the focus.
 //!
 //! Both live in the saved state, and the hardware only ever shows a copy. So switching back from
-//! graphics and taking over from a dead driver are the same thing: draw it again.
+//! graphics and taking over from a dead driver are the same thing: draw it again. So is taking the
+//! monitor's overlay away, which is mixed in only on the way to the hardware.
 
+mod compositor;
 mod console;
 mod font;
 mod glyphs;
+mod miniature;
 mod palette;
 
 use core::cell::Cell;
 use core::time::Duration;
 
-use pome_abi::layout::ROLE_WINDOW;
+use pome_abi::layout::{OVERLAY, ROLE_WINDOW};
 use pome_abi::{Message, Notifications, Role, TaskId};
 use pome_protocols::display::{self, Framebuffer};
 pub use pome_protocols::display::{HEIGHT, Palette, Pixels, Rgb, WIDTH};
+use pome_protocols::overlay::Overlay;
 use pome_protocols::shadow::Shadow;
 use pome_protocols::terminal::Chunk;
 use pome_protocols::{Error, RoleHeader, Sequence, Service};
@@ -22,6 +26,7 @@ use pome_rt::{memory, sys};
 use zerocopy::{FromBytes, IntoBytes};
 
 use crate::saved::{self, RoleState, publish};
+use compositor::Compositor;
 pub use console::{COLUMNS, CursorPosition, ROWS, Row, TextCell};
 use console::{Console, Line};
 pub use font::{Font, bios_font};
@@ -48,6 +53,8 @@ pub trait Display {
 
 /// How often the framebuffer of an app that does not call `present` is shown.
 const REFRESH: Duration = Duration::from_micros(16_667);
+/// How often the overlay is shown, if nothing beneath it changes sooner.
+const OVERLAY_REFRESH: Duration = Duration::from_millis(33);
 
 pome_abi::numbered_enum! {
     enum Mode {
@@ -65,6 +72,7 @@ pome_abi::numbered_enum! {
 #[derive(FromBytes)]
 #[repr(C)]
 struct State {
+    /// In text mode under the overlay, this is the console in miniature.
     frame: Cell<Pixels>,
     palette: Cell<Palette>,
     /// The focus that the rest is about.
@@ -85,6 +93,14 @@ struct Server<Hardware> {
     fitted: Fitted,
     /// What the hardware shows in text mode, so that only changes are drawn.
     drawn: [Option<Line>; ROWS],
+    /// While the overlay is shown.
+    compositor: Option<Compositor>,
+}
+
+fn overlay() -> &'static Overlay {
+    // SAFETY: `init` maps it for the driver's life. Its owner is below every display driver, so it
+    // changes only between requests, and no caller keeps this any longer.
+    unsafe { memory::shared(OVERLAY) }
 }
 
 /// The app's framebuffer. An app is below every display driver, so it does not run meanwhile.
@@ -102,8 +118,10 @@ pub fn take_over<Hardware: Display>(mut hardware: Hardware) -> impl Service {
         header,
         state,
         drawn: [None; _],
+        compositor: None,
     };
     server.follow_focus();
+    server.follow_overlay();
     server.switch_to(server.mode());
     server
 }
@@ -131,42 +149,78 @@ impl<Hardware: Display> Server<Hardware> {
         (before, mode) != (Mode::Text, Mode::Text)
     }
 
+    /// Tells whether it has been shown or hidden.
+    fn follow_overlay(&mut self) -> bool {
+        let was_shown = self.compositor.is_some();
+        if self.header.is_overlay_shown() != was_shown {
+            self.compositor = if was_shown { None } else { Compositor::new() };
+        }
+        self.compositor.is_some() != was_shown
+    }
+
+    fn is_in_text_mode(&self) -> bool {
+        self.mode() == Mode::Text && self.compositor.is_none()
+    }
+
     fn switch_to(&mut self, mode: Mode) {
         publish(&self.state.mode, mode as u8);
-        if mode == Mode::Text {
+        self.drawn = [None; _];
+        if self.is_in_text_mode() {
             self.hardware.enter_text(&self.fitted.font);
-            self.drawn = [None; _];
         } else {
             self.hardware.enter_graphics();
-            self.hardware.load_palette(&self.state.palette.get());
+            self.send_palette();
         }
         self.draw();
+    }
+
+    fn send_palette(&mut self) {
+        let mut palette = match self.mode() {
+            Mode::Text => miniature::palette(),
+            _ => self.state.palette.get(),
+        };
+        if let Some(compositor) = &mut self.compositor {
+            palette = compositor.fit(overlay(), &palette);
+        }
+        self.hardware.load_palette(&palette);
+    }
+
+    fn send_frame(&mut self, pixels: &Pixels) {
+        match &mut self.compositor {
+            Some(compositor) => {
+                self.hardware.draw_frame(compositor.mix(overlay(), pixels));
+                sys::set_alarm(Some(sys::now() + OVERLAY_REFRESH));
+            }
+            None => self.hardware.draw_frame(pixels),
+        }
+    }
+
+    fn send_saved_frame(&mut self) {
+        // SAFETY: nothing writes the frame while the hardware reads it. A copy would not fit on a
+        // driver's stack.
+        self.send_frame(unsafe { &*self.state.frame.as_ptr() });
     }
 
     fn draw(&mut self) {
         match self.mode() {
             Mode::Text => self.draw_console(),
             Mode::Live => {
-                with_framebuffer(|framebuffer| self.hardware.draw_frame(&framebuffer.pixels));
+                with_framebuffer(|framebuffer| self.send_frame(&framebuffer.pixels));
                 sys::set_alarm(Some(sys::now() + REFRESH));
             }
             Mode::Presenting => {
                 with_framebuffer(|framebuffer| {
                     self.state.frame.set(framebuffer.pixels);
                     publish(&self.state.mode, Mode::Presented as u8);
-                    self.hardware.draw_frame(&framebuffer.pixels);
+                    self.send_frame(&framebuffer.pixels);
                 });
             }
-            // SAFETY: nothing writes the frame while the hardware reads it. A copy would not fit
-            // on a driver's stack.
-            Mode::Presented => self
-                .hardware
-                .draw_frame(unsafe { &*self.state.frame.as_ptr() }),
+            Mode::Presented => self.send_saved_frame(),
         }
     }
 
     fn draw_console(&mut self) {
-        let view = self.state.console.view();
+        let (view, is_miniature) = (self.state.console.view(), self.compositor.is_some());
         for (index, drawn) in self.drawn.iter_mut().enumerate() {
             let line = view.row(index);
             if drawn
@@ -177,15 +231,26 @@ impl<Hardware: Display> Server<Hardware> {
                     self.fitted.fit((0..ROWS).map(|index| view.row(index)));
                     return self.switch_to(Mode::Text);
                 };
-                self.hardware.draw_row(index, &row, &self.fitted.font);
+                if is_miniature {
+                    // SAFETY: nothing else refers to the frame meanwhile.
+                    let frame = unsafe { &mut *self.state.frame.as_ptr() };
+                    miniature::draw_row(frame, index, &row, &self.fitted.font);
+                } else {
+                    self.hardware.draw_row(index, &row, &self.fitted.font);
+                }
                 *drawn = Some(line);
             }
         }
-        self.hardware.move_cursor(view.cursor);
+        if is_miniature {
+            self.send_saved_frame();
+        } else {
+            self.hardware.move_cursor(view.cursor);
+        }
     }
 
+    /// Under the overlay, its next refresh is soon enough.
     fn console_changed(&mut self) {
-        if self.mode() == Mode::Text {
+        if self.is_in_text_mode() {
             self.draw_console();
         }
     }
@@ -202,7 +267,7 @@ impl<Hardware: Display> display::Server for Server<Hardware> {
     fn write(&mut self, caller: TaskId, sequence: Sequence, text: Chunk) -> Result<(), Error> {
         self.state.console.write(caller, sequence, text.bytes());
         // Drawing is the dear part, and the rest of the text is on its way.
-        if text.has_more() && self.mode() == Mode::Text {
+        if text.has_more() && self.is_in_text_mode() {
             sys::set_alarm(Some(sys::now() + REFRESH));
         } else {
             self.console_changed();
@@ -250,9 +315,12 @@ impl<Hardware: Display> display::Server for Server<Hardware> {
 
     fn load_palette(&mut self, caller: TaskId) -> Result<(), Error> {
         self.require_picture(caller)?;
-        let palette = with_framebuffer(|framebuffer| framebuffer.palette);
-        self.state.palette.set(palette);
-        self.hardware.load_palette(&palette);
+        with_framebuffer(|framebuffer| self.state.palette.set(framebuffer.palette));
+        self.send_palette();
+        // The mixed frame's colours have moved to other places in the palette.
+        if self.compositor.is_some() {
+            self.draw();
+        }
         Ok(())
     }
 }
@@ -263,9 +331,11 @@ impl<Hardware: Display> Service for Server<Hardware> {
     }
 
     fn notified(&mut self, news: Notifications) {
-        if self.follow_focus() {
+        let (has_new_focus, has_new_overlay) = (self.follow_focus(), self.follow_overlay());
+        let refreshes = self.mode() != Mode::Presented || self.compositor.is_some();
+        if has_new_focus || has_new_overlay {
             self.switch_to(self.mode());
-        } else if news.intersects(Notifications::ALARM) && self.mode() != Mode::Presented {
+        } else if news.intersects(Notifications::ALARM) && refreshes {
             self.draw();
         }
     }

@@ -1,6 +1,7 @@
 //! The keyboard role: what a device reports of its keys and pointer, turned into a queue of events.
 
 mod bytes;
+mod diverted;
 mod keys;
 mod pointer;
 mod queue;
@@ -11,7 +12,8 @@ use core::time::Duration;
 use pome_abi::protocol::{HASH_START, hash};
 use pome_abi::{Message, Notifications, Role, TaskId};
 use pome_protocols::clock::{self, Instant};
-use pome_protocols::keyboard::{self, Event, KeyAction, KeySet, PointerEvent, Reading};
+use pome_protocols::keyboard::{self, Event, KeyAction, KeyEvent, KeySet, PackedEvent, PointerEvent, Reading};
+use pome_protocols::overlay::HOT_KEY;
 pub use pome_protocols::keyboard::{Buttons, Key};
 use pome_protocols::shadow::Shadow;
 use pome_protocols::{Error, RoleHeader, Sequence, Service, system};
@@ -20,6 +22,7 @@ use zerocopy::{FromBytes, FromZeros};
 
 use crate::saved::{self, Committed, RoleState, publish};
 pub use bytes::{Keyboard, PointerKind, Sender};
+use diverted::Diverted;
 use keys::Keys;
 use pointer::Pointer;
 pub use pointer::{AbsoluteReport, RelativeReport};
@@ -77,15 +80,17 @@ struct State {
     saved_as: Cell<u32>,
     saved: Cell<[u64; 8]>,
     events: Events,
+    diverted: Diverted,
 }
 
 impl RoleState for State {
     const ROLE: Role = Role::Keyboard;
-    const VERSION: u64 = 2;
+    const VERSION: u64 = 3;
 }
 
 /// Where a driver puts its reports.
 pub struct Queue {
+    header: &'static RoleHeader,
     state: &'static State,
     has_grown: bool,
 }
@@ -131,16 +136,47 @@ impl Queue {
         let Some(event) = progress.keys.event_for(key, is_press, now()) else {
             return;
         };
-        let is_ctrl_c = event.character == Some(CTRL_C) && event.action == KeyAction::Down;
-        if !(is_ctrl_c && self.interrupt(progress)) {
+        if event.character == Some(CTRL_C) || key == HOT_KEY || self.header.is_overlay_shown() {
+            self.route_key(progress, event);
+        } else {
             self.push(progress, Event::Key(event));
+        }
+    }
+
+    /// For a key that may not be meant for the focus.
+    #[cold]
+    #[inline(never)]
+    fn route_key(&mut self, progress: &mut Progress, event: KeyEvent) {
+        let is_ctrl_c = event.character == Some(CTRL_C) && event.action == KeyAction::Down;
+        if is_ctrl_c && self.interrupt(progress) {
+            return;
+        }
+        let (owner, held) = (self.header.overlay_owner(), progress.keys.held);
+        let has_ctrl = held.contains(Key::LControl) || held.contains(Key::RControl);
+        let is_hot = event.key == HOT_KEY && has_ctrl && owner != TaskId::NONE;
+        let is_for_overlay = match event.action {
+            KeyAction::Up => false,
+            _ => is_hot || self.header.is_overlay_shown(),
+        };
+        if !is_for_overlay {
+            self.push(progress, Event::Key(event));
+        } else if is_hot || event.key != HOT_KEY {
+            // So the owner can take any press of the hot key for the chord.
+            let head = &mut progress.writer.diverted_head;
+            self.state.diverted.push(head, event);
+            _ = sys::wake(owner, Role::Keyboard.slot());
         }
     }
 
     #[inline(never)]
     fn add_pointer_event(&mut self, progress: &mut Progress, event: Option<PointerEvent>) {
-        if let Some(event) = event {
-            self.push(progress, Event::Pointer(event));
+        match event.map(Event::Pointer) {
+            Some(event) if self.header.is_overlay_shown() => {
+                progress.writer.push_release(&self.state.events, event);
+                self.has_grown = true;
+            }
+            Some(event) => self.push(progress, event),
+            None => {}
         }
     }
 
@@ -212,6 +248,16 @@ impl<Hardware: Input> Server<Hardware> {
         unsafe { &*self.state.saved.as_ptr().cast() }
     }
 
+    /// The focus and the overlay's owner may be new, and have not been told of what is waiting.
+    #[inline(never)]
+    fn wake_readers(&self) {
+        _ = sys::wake(self.header.focus(), Role::Keyboard.slot());
+        let head = self.state.progress.get().writer.diverted_head;
+        if self.state.diverted.backlog(head) > 0 {
+            _ = sys::wake(self.header.overlay_owner(), Role::Keyboard.slot());
+        }
+    }
+
     /// Captures or frees the pointer, as the focus wishes.
     #[inline(never)]
     fn follow_focus(&mut self) {
@@ -237,7 +283,11 @@ impl<Hardware: Input> keyboard::Server for Server<Hardware> {
 
     fn held(&mut self, caller: TaskId) -> Result<KeySet, Error> {
         self.header.require_focus(caller)?;
-        Ok(self.state.progress.get().keys.held)
+        let Progress { keys, writer, .. } = self.state.progress.get();
+        match self.header.is_overlay_shown() {
+            true => Ok(writer.keys),
+            false => Ok(keys.held),
+        }
     }
 
     fn capture(&mut self, caller: TaskId, is_wanted: u8) -> Result<(), Error> {
@@ -252,6 +302,15 @@ impl<Hardware: Input> keyboard::Server for Server<Hardware> {
         self.header.require_focus(caller)?;
         Ok(self.state.progress.get().pointer.travel)
     }
+
+    #[inline(never)]
+    fn read_diverted(&mut self, caller: TaskId, sequence: Sequence) -> Result<PackedEvent, Error> {
+        if caller != self.header.overlay_owner() {
+            return Err(Error::NotPermitted);
+        }
+        let head = self.state.progress.get().writer.diverted_head;
+        Ok(self.state.diverted.read(head, caller, sequence))
+    }
 }
 
 impl<Hardware: Input> Service for Server<Hardware> {
@@ -262,13 +321,13 @@ impl<Hardware: Input> Service for Server<Hardware> {
 
     #[inline(always)]
     fn notified(&mut self, news: Notifications) {
-        // After a signal, the focus may be new, and has not been told of what is waiting.
         if news.signals() != 0 {
             core::hint::cold_path();
             self.follow_focus();
-            _ = sys::wake(self.header.focus(), Role::Keyboard.slot());
+            self.wake_readers();
         }
         let mut queue = Queue {
+            header: self.header,
             state: self.state,
             has_grown: false,
         };

@@ -23,10 +23,11 @@ pub type Events = Ring<PackedEvent, CAPACITY>;
 pub struct Writer {
     head: u32,
     /// Keys and buttons that are down as far as the queue tells.
-    keys: KeySet,
+    pub keys: KeySet,
     buttons: u8,
     last_was_a_move: u8,
     is_overflowing: u8,
+    pub diverted_head: u8,
 }
 
 #[derive(Clone, Copy, FromBytes)]
@@ -66,6 +67,13 @@ impl Writer {
         }
     }
 
+    /// Queues only the release of something whose press was queued.
+    pub fn push_release(&mut self, events: &Events, event: Event) {
+        if let Some(event) = self.admit(event, true) {
+            self.append(events, event, false);
+        }
+    }
+
     #[inline(always)]
     fn append(&mut self, events: &Events, event: Event, is_move: bool) {
         events.at(self.head).set(PackedEvent::pack(Some(event)));
@@ -75,18 +83,18 @@ impl Writer {
 
     /// What to queue for `event`, given what has been queued and dropped before it.
     #[inline(always)]
-    fn admit(&mut self, event: Event, is_full: bool) -> Option<Event> {
+    fn admit(&mut self, event: Event, only_releases: bool) -> Option<Event> {
         match event {
             Event::Key(key) if key.action == KeyAction::Up => {
                 self.keys.set(key.key, false).then_some(event)
             }
-            Event::Key(mut key) if !is_full => {
+            Event::Key(mut key) if !only_releases => {
                 if !self.keys.set(key.key, true) {
                     key.action = KeyAction::Down;
                 }
                 Some(Event::Key(key))
             }
-            Event::Pointer(pointer) if !is_full => {
+            Event::Pointer(pointer) if !only_releases => {
                 self.buttons = pointer.buttons.bits();
                 Some(event)
             }

@@ -8,7 +8,7 @@ use pome_abi::layout::{PAGE_SIZE, ROLE_PAGES, ROLE_STATE};
 use pome_abi::protocol::FAILED;
 use pome_abi::{Message, Notifications, Role, TaskId};
 use pome_protocols::role_pages::{ClientEntry, Directory, MAX_CLIENTS};
-use pome_protocols::{Service, system};
+use pome_protocols::{Service, keyboard, system};
 use pome_rt::{Ending, TaskPage, memory, sys};
 use spin::Once;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
@@ -343,7 +343,7 @@ impl<H: Handler> Service for Runtime<H> {
 
     #[inline(never)]
     fn notified(&mut self, news: Notifications) {
-        if news.intersects(Notifications::ANY_IRQ | Notifications::ALARM) {
+        if news.intersects(Notifications::ANY_IRQ | Notifications::ALARM | keyboard::NEWS) {
             self.interrupt();
         }
         if news.signals() != 0 {

@@ -22,6 +22,8 @@ crate::protocol! {
     fn capture(is_wanted: u8) -> ();
     /// The sum of all the pointer's motion, right and down. It wraps.
     fn travel() -> [i32; 2];
+    /// As `read`, for the owner of the [overlay](crate::overlay): the presses that are meant for it.
+    fn read_diverted(sequence: Sequence) -> PackedEvent;
 }
 
 /// Something that the user did.

@@ -1,8 +1,9 @@
-//! All that `init` knows of particular devices: the focus, the log's pages, the PCI bus and the
-//! power switch.
+//! All that `init` knows of particular devices: the focus, the overlay, the log's pages, the PCI bus
+//! and the power switch.
 
 pub mod focus;
 pub mod log;
+pub mod overlay;
 pub mod pci;
 pub mod power;
 

@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 
 use pome_abi::Endpoint;
 use pome_protocols::role_pages::MAX_CLIENTS;
+use pome_protocols::system::Departure;
 use pome_rt::sys;
 
 use super::recovery::Remedy;
@@ -32,6 +33,11 @@ impl Init {
         }
     }
 
+    pub(super) fn end_hung_server(&mut self, role: Endpoint, death: Death) {
+        self.end_server(role, death);
+        self.health(role).departure = Some(Departure::Hung);
+    }
+
     pub(super) fn recover(&mut self, role: Endpoint, death: Death, was_ready: bool) {
         let driver = self.role(role).driver.clone().expect("it has just died");
         let (name, role_name) = (driver.name(), self.role(role).entry.name);
@@ -39,6 +45,7 @@ impl Init {
             Death::Ordered(what) => {
                 log::info!("{name} {what}; restarting it");
                 self.health(role).restarts += 1;
+                self.health(role).departure = Some(Departure::Killed);
                 return self.start_server(role);
             }
             Death::Crashed(what) => (what, false),
@@ -54,6 +61,7 @@ impl Init {
             if asker.inspect().is_ok() {
                 task_page(asker.0).write_letter(report);
             }
+            self.health(role).departure = Some(Departure::RolledBack);
             return self.change_driver(role, previous);
         }
 
@@ -62,6 +70,7 @@ impl Init {
         } else {
             log::warn!("{name} {what}");
             self.health(role).restarts += 1;
+            self.health(role).departure = Some(Departure::Crashed);
             self.treat(role, driver.clone(), was_ready);
         }
     }

@@ -144,7 +144,7 @@ impl Init {
             self.processes
                 .get(task.0)
                 .inspect(|process| process.log_backtrace(None));
-            self.end_server(role, death);
+            self.end_hung_server(role, death);
         }
         verdict
     }

@@ -38,7 +38,7 @@ impl Init {
                 Some(shell) if is_any_busy => shell.notify(Notifications::signal(1)),
                 None if self.health(role).watchdog.is_hog(share, is_any_starved) => {
                     let what = "hangs: it answers, but leaves the shells no time to run";
-                    return self.end_server(role, Death::Crashed(what.into()));
+                    return self.end_hung_server(role, Death::Crashed(what.into()));
                 }
                 _ => {}
             }

@@ -19,6 +19,7 @@ use core::time::Duration;
 use pome_abi::image::{RoleEntry, RoleKind};
 use pome_abi::protocol::Names;
 use pome_abi::{Endpoint, InterruptedCall, Notifications};
+use pome_protocols::system::Departure;
 use pome_rt::sys::{self, KernelTime};
 
 use crate::devices::{self, log::task_page};
@@ -71,6 +72,7 @@ pub(crate) struct Health {
     trouble_since: Option<KernelTime>,
     pub restarts: u32,
     pub last_recovery: Duration,
+    pub departure: Option<Departure>,
 }
 
 impl Supervised {
@@ -291,6 +293,7 @@ impl Init {
         log::info!("swapping {name} to {}", next.name());
         task_page(by.0).write_letter("");
         self.health(role).swap = Some((by, self.role(role).driver.clone()));
+        self.health(role).departure = Some(Departure::Swapped);
         self.install_driver(role, Some(next));
         Ok(())
     }
@@ -318,6 +321,7 @@ impl Init {
                     .as_ref()
                     .is_some_and(|driver| Rc::ptr_eq(driver, &original))
                 {
+                    health.departure = Some(Departure::Swapped);
                     self.install_driver(role, Some(original));
                 }
             }
@@ -328,6 +332,7 @@ impl Init {
         let entry = self.role(role).entry;
         log::info!("resetting {}", entry.name);
         self.health(role).swap = None;
+        self.health(role).departure = Some(Departure::Reset);
         if !matches!(self.health(role).phase, Phase::Parking(_)) {
             self.stop_server(role, false);
         }

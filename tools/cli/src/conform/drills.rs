@@ -49,11 +49,8 @@ pub fn status(pome: &mut Machine, role: &str) -> Result<Fields> {
 #[track_caller]
 pub fn strike(pome: &mut Machine, how: &str, role: &str) -> Result {
     let before = status(pome, role)?;
-    require_equal!(
-        "the shell's answer",
-        pome.run(&format!("{how} {}", &before["driver"]))?,
-        ""
-    );
+    let answer = pome.run(&format!("{how} {}", &before["driver"]))?;
+    require!(!answer.contains("error:"), "the shell said: {answer}");
     let after = wait_for_driver(pome, role, |it| it["pid"] != before["pid"])?;
     require_equal!("the driver", after["driver"], before["driver"]);
     require_equal!(
@@ -66,11 +63,8 @@ pub fn strike(pome: &mut Machine, how: &str, role: &str) -> Result {
 
 #[track_caller]
 pub fn swap(pome: &mut Machine, role: &str, driver: &str) -> Result {
-    require_equal!(
-        "the shell's answer",
-        pome.run(&format!("swap {role} {driver}"))?,
-        ""
-    );
+    let answer = pome.run(&format!("swap {role} {driver}"))?;
+    require!(answer.contains(" swapped for "), "the shell said: {answer}");
     require_equal!(
         "the driver",
         status(pome, role)?["driver"].to_owned(),

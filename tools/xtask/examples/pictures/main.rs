@@ -1,5 +1,4 @@
-//! What `cargo xtask pictures` runs. It is a program apart because it borrows the games' font,
-//! and xtask must build even while the guest's libraries do not.
+//! What `cargo xtask pictures` runs. It is a program apart, so that xtask needs no encoder for GIF.
 
 #![forbid(unsafe_code)]
 
