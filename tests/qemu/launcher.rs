@@ -8,7 +8,14 @@ use crate::lettering::{shows, wait_for_text};
 #[test]
 fn the_console_greets_with_the_games_and_the_monitors_key() -> Result<()> {
     let screen = boot()?.wait_for_screen_text("pome> ")?;
-    for word in ["microkernel", "games", "snake", "tetris", "numbermaker", "Ctrl+`"] {
+    for word in [
+        "microkernel",
+        "games",
+        "snake",
+        "tetris",
+        "numbermaker",
+        "Ctrl+`",
+    ] {
         assert!(screen.contains(word), "{word}: {screen}");
     }
     Ok(())
@@ -18,14 +25,24 @@ fn the_console_greets_with_the_games_and_the_monitors_key() -> Result<()> {
 fn a_game_returns_to_the_launcher_which_shows_its_record() -> Result<()> {
     let mut pome = boot()?;
     pome.start("games")?;
-    assert!(!shows(&wait_for_text(&mut pome, "Fill the field")?, "Best score"));
+    assert!(!shows(
+        &wait_for_text(&mut pome, "Fill the field")?,
+        "Best score"
+    ));
 
     pome.type_keys(&[Key::ArrowRight, Key::Return])?;
     pome.wait_for_log("tetris: records best=0")?;
     pome.press(Key::Return)?;
     pome.wait_for_log("tetris: start")?;
-    pome.type_keys(&[Key::Spacebar, Key::Escape, Key::Q])?;
+    pome.wait_until("a full well", |pome| {
+        pome.press(Key::Spacebar)?;
+        let mut log = pome.log().into_iter();
+        Ok(log
+            .any(|line| line.text.contains("tetris: end"))
+            .then_some(()))
+    })?;
     let score = pome.wait_for_log("tetris: end")?.fields().number("score");
+    pome.type_keys(&[Key::Escape, Key::Q])?;
     wait_for_text(&mut pome, "Fill rows")?;
     wait_for_text(&mut pome, &format!("Best score {score}"))?;
 

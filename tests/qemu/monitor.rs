@@ -119,6 +119,7 @@ fn it_lies_over_the_console_and_outlasts_its_own_death_and_a_reset() -> Result<(
 fn the_app_gets_none_of_its_keys_and_no_key_sticks() -> Result<()> {
     let mut pome = boot()?;
     pome.start("keys")?;
+    pome.wait_for_log("keys: ready")?;
     pome.hold(Key::A)?;
     pome.wait_for("down A")?;
     open(&mut pome)?;
@@ -129,7 +130,13 @@ fn the_app_gets_none_of_its_keys_and_no_key_sticks() -> Result<()> {
     pome.type_keys(&[Key::Oem8, Key::Escape])?;
     let output = pome.wait_for_prompt()?;
     let events = Vec::from_iter(output.lines().skip(1).take(5));
-    let wanted = ["down LControl", "up LControl", "up A", "down Oem8 char=`", "up Oem8"];
+    let wanted = [
+        "down LControl",
+        "up LControl",
+        "up A",
+        "down Oem8 char=`",
+        "up Oem8",
+    ];
     assert_eq!(events, wanted);
     Ok(())
 }

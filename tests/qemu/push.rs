@@ -60,7 +60,10 @@ fn a_new_driver_takes_over_under_a_game() -> Result {
 
     // It is a driver like any other from here on.
     assert!(pome.run("swap sound pcspk")?.contains(" swapped for "));
-    assert!(pome.run("swap sound pushed-driver")?.contains(" swapped for "));
+    assert!(
+        pome.run("swap sound pushed-driver")?
+            .contains(" swapped for ")
+    );
     pome.type_keys(&[Key::Escape, Key::Q])?;
     assert_eq!(&pome.wait_for_log("snake: end")?.fields()["result"], "quit");
     Ok(())

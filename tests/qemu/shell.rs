@@ -24,7 +24,10 @@ fn ps_lists_the_servers_and_kill_ends_a_task() -> Result {
         .last()
         .and_then(|line| line.split(' ').next())
         .unwrap();
-    assert_eq!(pome.run(&format!("kill {pid}"))?, format!("task {pid} killed"));
+    assert_eq!(
+        pome.run(&format!("kill {pid}"))?,
+        format!("task {pid} killed")
+    );
     assert_eq!(pome.run("kill sleep")?, "error: no task is called 'sleep'");
     assert_eq!(pome.run("free")?, free);
     Ok(())

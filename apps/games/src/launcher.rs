@@ -68,10 +68,19 @@ impl<'main> Launcher<'main> {
             (title, record) = (Ramp::Slate.shade(6), Ramp::Slate.shade(5));
         }
         let at = Point::new(area.center().x, picture.bottom() + 3);
-        canvas.text(at, card.title, Pen::new(title).bold().centered());
+        canvas.text(
+            at,
+            card.title,
+            Pen::new(title).shadowed(Color::BLACK).centered(),
+        );
         let text = self.records[index].as_deref().unwrap_or("No record yet");
         let canvas = &mut canvas.clipped(area.inset(3));
-        canvas.paragraph(at.offset(0, 11), picture.width - 4, text, QUIET.colored(record));
+        canvas.paragraph(
+            at.offset(0, 11),
+            picture.width - 4,
+            text,
+            QUIET.colored(record),
+        );
     }
 }
 
@@ -114,7 +123,11 @@ impl Game for Launcher<'_> {
         (0..CARDS.len()).for_each(|index| self.draw_card(canvas, index));
         let at = Point::new(WIDTH / 2, FIRST_CARD.bottom() + 5);
         match self.complaint.lines().next() {
-            None => canvas.text(at, CARDS[self.selected].about, QUIET.colored(Ramp::Slate.shade(6))),
+            None => canvas.text(
+                at,
+                CARDS[self.selected].about,
+                QUIET.colored(Ramp::Slate.shade(6)),
+            ),
             Some(line) => {
                 let pen = Pen::new(Ramp::Red.shade(5));
                 let left = ((WIDTH - pen.width(line)) / 2).max(2);

@@ -57,9 +57,17 @@ const BUILTINS: &[Builtin] = &[
         "Records messages and IRQs. `dump N` prints the last N",
         inspect::trace,
     ),
-    builtin("kill NAME|PID", "Ends a task. A driver is restarted", drivers::kill),
+    builtin(
+        "kill NAME|PID",
+        "Ends a task. A driver is restarted",
+        drivers::kill,
+    ),
     builtin("free", "Counts the free pages of memory", free),
-    builtin("drivers", "Shows which driver fills each role", drivers::list),
+    builtin(
+        "drivers",
+        "Shows which driver fills each role",
+        drivers::list,
+    ),
     builtin("lspci", "Lists the PCI devices", inspect::lspci),
     builtin("swap ROLE DRIVER", "Replaces a driver", drivers::swap),
     builtin(

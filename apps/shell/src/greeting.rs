@@ -10,16 +10,26 @@ use pome_rt::TaskPage;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// A program, and what to say of it.
-const INVITATIONS: [(&str, &str); 5] = [
-    ("games", "Choose a game, or type its name:"),
-    ("snake", "  Eat apples until you fill the field"),
-    ("tetris", "  Fill rows with falling pieces"),
-    ("numbermaker", "  Build arithmetic out of pipes"),
-    ("monitor", "Watch the tasks, and kill drivers. Ctrl+` opens it over any game."),
+/// Each letter of the logo: its colour, and its rows.
+const LOGO: [(&str, [&str; 3]); 4] = [
+    ("\x1b[91m", ["█▀▀█", "█▄▄█", "█   "]),
+    ("\x1b[93m", ["█▀▀█", "█  █", "█▄▄█"]),
+    ("\x1b[92m", ["█▀█▀█", "█ █ █", "█ █ █"]),
+    ("\x1b[96m", ["█▀▀", "█▀▀", "█▄▄"]),
 ];
 
-const GREEN: &str = "\x1b[92m";
+/// A program, and what to say of it.
+const INVITATIONS: [(&str, &str); 5] = [
+    ("games", "Choose a game, and see your records"),
+    ("snake", "Eat apples until you fill the field"),
+    ("tetris", "Fill rows with falling pieces"),
+    ("numbermaker", "Build arithmetic out of pipes"),
+    (
+        "monitor",
+        "Watch the tasks, and kill drivers. Over a game: Ctrl+`",
+    ),
+];
+
 const YELLOW: &str = "\x1b[93m";
 const PLAIN: &str = "\x1b[0m";
 
@@ -36,13 +46,24 @@ pub fn greet(is_serial: bool) {
     }
     // The last shell may have died under a program that had changed the terminal's modes.
     let mut text = String::from_iter(Modes::OF_OUTPUT.undo());
-    text += &format!(
-        "{GREEN}Pome{PLAIN} {VERSION}. A microkernel: it only schedules tasks and passes messages.\n\
-         Its drivers are ordinary programs. Kill one, and the game goes on.\n\n"
-    );
-    let offered = INVITATIONS.into_iter().filter(|(name, _)| has_program(name));
+    let about = [
+        &format!("Pome {VERSION} is a microkernel: it only schedules tasks"),
+        "and passes messages. Its drivers are ordinary programs.",
+        "Kill one, and the game goes on.",
+    ];
+    for (row, words) in about.into_iter().enumerate() {
+        text += "\n ";
+        for (color, letter) in LOGO {
+            text += &format!(" {color}{}", letter[row]);
+        }
+        text += &format!("{PLAIN}   {words}");
+    }
+    text += "\n\n";
+    let offered = INVITATIONS
+        .into_iter()
+        .filter(|(name, _)| has_program(name));
     for (name, about) in offered.chain([("help", "List the commands")]) {
-        text += &format!("  {YELLOW}{name:13}{PLAIN}{about}\n");
+        text += &format!("  {YELLOW}{name:22}{PLAIN}{about}\n");
     }
     println!("{text}");
 }

@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use core::time::Duration;
 
 use command_line::{Edit, SavedInput, TypeAhead};
-use pome::process::Child;
 use pome::print;
+use pome::process::Child;
 use pome_abi::layout::{ROLE_STATE, SHELL_STATE_SIZE};
 use pome_abi::{Notifications, Slot, TaskId};
 use pome_protocols::keyboard::{self, Event, Key, KeyAction};

@@ -7,6 +7,7 @@
 extern crate alloc;
 
 mod builtins;
+mod drivers;
 mod files;
 mod inspect;
 mod jobs;

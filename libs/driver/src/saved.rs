@@ -32,18 +32,23 @@ struct Pages<State> {
     state: State,
 }
 
+#[inline(always)]
+pub(crate) fn header() -> &'static RoleHeader {
+    // SAFETY: `init` maps the page there for the driver's life, and it is only ever shared.
+    unsafe { memory::shared(ROLE_PAGES) }
+}
+
 /// The header and state of the role that this task fills.
 pub fn open<State: RoleState>() -> (&'static RoleHeader, &'static State) {
     const { assert!(size_of::<Pages<State>>() as u64 <= state_pages(State::ROLE) * PAGE_SIZE) };
     // SAFETY: `init` maps the pages there for the driver's life, and they are only ever shared.
-    let (header, pages): (_, &Pages<State>) =
-        unsafe { (memory::shared(ROLE_PAGES), memory::shared(ROLE_STATE)) };
+    let pages: &Pages<State> = unsafe { memory::shared(ROLE_STATE) };
     if ![0, State::VERSION].contains(&pages.version.get()) {
         // SAFETY: the state is all cells, and zeros are valid for it.
         unsafe { (&raw const pages.state).cast_mut().write_bytes(0, 1) };
     }
     publish(&pages.version, State::VERSION);
-    (header, &pages.state)
+    (header(), &pages.state)
 }
 
 /// A value that changes all at once, however large it is: the spare copy is written first, and

@@ -31,14 +31,17 @@ pub fn report(before: &RoleInfo, after: &RoleInfo) -> String {
     let (old, new, role) = (before.driver, after.driver, after.name);
     let tenths = after.recovery_microseconds.div_ceil(100);
     let time = format!("{}.{} ms", tenths / 10, tenths % 10);
-    let fate = match Departure::from_number(after.departure.into()) {
+    let departure = CLIENT.activity(after.pid).map_or(0, |task| task.departure);
+    let fate = match Departure::from_number(departure.into()) {
         _ if after.pid == Pid(0) => return format!("{old} is gone, and {role} has no driver"),
         Some(Departure::Swapped) => return format!("{old} swapped for {new} in {time}"),
         Some(Departure::RolledBack) => return format!("swap failed, {new} back in {time}"),
         Some(Departure::Reset) => return format!("{role} reset, {new} ready in {time}"),
         Some(Departure::Killed) => "killed",
         Some(Departure::Hung) => "hung",
-        _ => "crashed",
+        Some(Departure::Crashed) => "crashed",
+        // The new server has gone too, and its record with it.
+        None => "ended",
     };
     match old.as_str() == new.as_str() {
         true => format!("{old} {fate}, back in {time}"),

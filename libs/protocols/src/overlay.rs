@@ -5,7 +5,7 @@
 //! the keys. The app beneath knows nothing of it.
 
 use pome_abi::layout::pages_for;
-use zerocopy::{FromBytes, IntoBytes};
+use zerocopy::{FromBytes, IntoBytes, KnownLayout};
 
 use crate::display::{Pixels, Rgb};
 use crate::keyboard::Key;
@@ -23,7 +23,7 @@ pub const CLEAR: u8 = 255;
 pub const PAGES: u64 = pages_for(size_of::<Overlay>() as u64);
 
 /// What is at [`OVERLAY`](pome_abi::layout::OVERLAY).
-#[derive(FromBytes, IntoBytes)]
+#[derive(FromBytes, IntoBytes, KnownLayout)]
 #[repr(C)]
 pub struct Overlay {
     pub pixels: Pixels,

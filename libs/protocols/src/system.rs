@@ -223,7 +223,9 @@ pub struct Activity {
     pub callee: Endpoint,
     /// The role that it prints to.
     pub terminal: Endpoint,
-    pub unused: [u8; 5],
+    /// If it has taken over a role: the [`Departure`] of the last server. Else zero.
+    pub departure: u8,
+    pub unused: [u8; 4],
     pub task: TaskId,
     /// The label of the call that it is in, or the notifications that it waits for. Else zero.
     pub awaited: u64,
@@ -288,8 +290,6 @@ pub struct RoleInfo {
     pub is_optional: u8,
     pub role: Endpoint,
     pub name: Name,
-    /// A [`Departure`], or zero if it still has its first server.
-    pub departure: u32,
 }
 
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]

@@ -58,7 +58,7 @@ const BUGS: &[Bug] = &[
     Bug {
         what: "a new server keeps the waiting callers that outrank it",
         file: "lifecycle.rs",
-        right: "self.fail_callers(endpoint, self.tasks[index].priority, Error::CallDownward);",
+        right: "self.fail_callers(endpoint, self.tasks[task].priority, Error::CallDownward);",
         wrong: "",
         breaks: Some(Property::NoDeadlock),
     },

@@ -180,7 +180,6 @@ impl system::Server for Init {
             is_optional: role.entry.is_optional,
             role: role.pages.role,
             name: role.entry.name,
-            departure: role.health.departure.map_or(0, |departure| departure as u32),
         })
     }
 
@@ -233,7 +232,13 @@ impl system::Server for Init {
         let (report, awaited) = process.task.inspect()?;
         // In any other state, that register is the task's own business.
         let is_blocked = !matches!(report.state(), TaskState::Ready | TaskState::Receiving);
+        let health = match process.kind {
+            Kind::Server(role) => Some(&self.roles[role.index()].health),
+            _ => None,
+        };
+        let departure = health.and_then(|health| health.departure);
         Ok(Activity {
+            departure: departure.map_or(0, |departure| departure as u8),
             state: report.state as u8,
             callee: Endpoint::new(report.endpoint.into()).ok_or(Error::OutOfRange)?,
             terminal: process.launch.terminal,
@@ -242,10 +247,7 @@ impl system::Server for Init {
             awaited: if is_blocked { awaited } else { 0 },
             receives: report.receives,
             age_nanoseconds: (sys::now() - process.started).as_nanos() as u64,
-            restarts: match process.kind {
-                Kind::Server(role) => self.roles[role.index()].health.restarts.into(),
-                _ => 0,
-            },
+            restarts: health.map_or(0, |health| health.restarts.into()),
         })
     }
 

@@ -98,7 +98,9 @@ impl<Id: Copy + PartialEq> Grid<Id> {
         let left = self.selected().and_then(left_of).unwrap_or(0);
         let nearest = |distance: isize| {
             let row = (self.cursor.0 as isize + step * distance).rem_euclid(3) as usize;
-            let shown = self.rows[row].iter().filter_map(|&id| Some((id, left_of(id)?)));
+            let shown = self.rows[row]
+                .iter()
+                .filter_map(|&id| Some((id, left_of(id)?)));
             shown.min_by_key(|(_, other)| other.abs_diff(left))
         };
         if let Some((id, _)) = [1, 2].into_iter().find_map(nearest) {

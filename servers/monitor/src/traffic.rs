@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use core::time::Duration;
 
 use pome_abi::trace::{Event, Kind};
+use pome_rt::TaskPage;
 use pome_rt::sys::KernelTime;
 
 use crate::census::{Census, NodeId};
@@ -52,6 +53,11 @@ impl Traffic {
         let Some((from, to)) = census.id_of(from).zip(census.id_of(event.peer)) else {
             return;
         };
+        // The monitor's own questions would hide the rest.
+        let own = TaskPage::own_role().map(NodeId::Role);
+        if own == Some(from) {
+            return;
+        }
         let is_it = |link: &Link| (link.from, link.to, link.message) == (from, to, message);
         match self.links.iter().position(is_it) {
             Some(index) => {

@@ -44,12 +44,19 @@ pub fn draw(panel: &Panel, pixels: &mut Pixels, now: KernelTime) {
     for link in &panel.traffic.links {
         draw_link(panel, canvas, link, now);
     }
-    for (row, caption) in Row::ALL.into_iter().zip(["Drivers", "Programs", "Services"]) {
+    for (row, caption) in Row::ALL
+        .into_iter()
+        .zip(["Drivers", "Programs", "Services"])
+    {
         let at = Point::new(3, row.top() - 7);
         let end = canvas.text(at, caption, CAPTION.shadowed(Color::BLACK));
         if let hidden @ 1.. = panel.grid.hidden(row) {
             let at = Point::new(end.right() + 4, at.y);
-            canvas.text(at, format_args!("← {hidden} more →"), CAPTION.colored(Color::WHITE));
+            canvas.text(
+                at,
+                format_args!("← {hidden} more →"),
+                CAPTION.colored(Color::WHITE),
+            );
         }
     }
     for node in &panel.census.nodes {
@@ -124,7 +131,11 @@ fn along(route: [Point; 4], part: i32, whole: i32) -> Point {
 }
 
 fn draw_link(panel: &Panel, canvas: &mut Canvas, link: &Link, now: KernelTime) {
-    let Some((from, to)) = panel.grid.area_of(link.from).zip(panel.grid.area_of(link.to)) else {
+    let Some((from, to)) = panel
+        .grid
+        .area_of(link.from)
+        .zip(panel.grid.area_of(link.to))
+    else {
         return;
     };
     let (route, ramp) = (route(from, to, link.message), ramp_of(link.message));
@@ -156,13 +167,19 @@ fn draw_box(panel: &Panel, canvas: &mut Canvas, node: &Node, now: KernelTime) {
         canvas.rounded(area.inset(-1), Color::WHITE);
     }
     canvas.rounded(area, ramp.shade(3));
-    canvas.fill(area.inset(1), ramp.shade(if ramp == Ramp::Red { 3 } else { 1 }));
+    canvas.fill(
+        area.inset(1),
+        ramp.shade(if ramp == Ramp::Red { 3 } else { 1 }),
+    );
 
     let inside = area.inset(2);
     let canvas = &mut canvas.clipped(inside);
     let name = node.name.as_str();
     let name = name.strip_suffix("-server").unwrap_or(name);
-    let (pen, top) = (Pen::new(Color::WHITE), Point::new(area.center().x + 1, inside.y));
+    let (pen, top) = (
+        Pen::new(Color::WHITE),
+        Point::new(area.center().x + 1, inside.y),
+    );
     if pen.width(name) <= inside.width {
         canvas.text(top, name, pen.centered());
     } else {
@@ -173,10 +190,18 @@ fn draw_box(panel: &Panel, canvas: &mut Canvas, node: &Node, now: KernelTime) {
 
     let (load, y) = (node.load.cpu_per_mille, inside.y + 10);
     let small = CAPTION.colored(ramp.shade(6));
-    canvas.text(Point::new(inside.x + 1, y), format_args!("{}%", percent(load)), small);
+    canvas.text(
+        Point::new(inside.x + 1, y),
+        format_args!("{}%", percent(load)),
+        small,
+    );
     if let Some(restarts @ 1..) = node.role.map(|role| role.restarts) {
         let pen = small.colored(Ramp::Orange.shade(5)).right();
-        canvas.text(Point::new(inside.right() - 1, y), format_args!("×{restarts}"), pen);
+        canvas.text(
+            Point::new(inside.right() - 1, y),
+            format_args!("×{restarts}"),
+            pen,
+        );
     }
     // The square root keeps a load of 1% in sight.
     let bar = Rect::new(inside.x + 1, inside.bottom() - 3, inside.width - 2, 2);
@@ -203,12 +228,21 @@ fn draw_foot(panel: &Panel, canvas: &mut Canvas, now: KernelTime) {
             let end = canvas.text(left, &news.text, Pen::new(color)).right();
             let pen = Pen::new(Ramp::Slate.shade(4)).right();
             let fits = |text: &&str| end + 12 + pen.width(text) < WIDTH;
-            if let Some(older) = panel.news.get(1).map(|news| news.text.as_str()).filter(fits) {
+            if let Some(older) = panel
+                .news
+                .get(1)
+                .map(|news| news.text.as_str())
+                .filter(fits)
+            {
                 canvas.text(Point::new(WIDTH - 3, left.y), older, pen);
             }
         }
     }
-    let chaos = if panel.chaos.is_some() { "Calm" } else { "Chaos" };
+    let chaos = if panel.chaos.is_some() {
+        "Calm"
+    } else {
+        "Chaos"
+    };
     let hints: &[_] = match panel.chooser {
         Some(_) => &[("↑↓", "Select"), ("Enter", "Swap"), ("Esc", "Back")],
         None => &[
@@ -233,12 +267,19 @@ fn draw_details(panel: &Panel, canvas: &mut Canvas, node: &Node) {
         "pid {}   priority {}   {} IPC/s",
         node.pid, node.priority, node.load.messages_per_second
     );
-    let end = canvas.text(Point::new(end + 6, at.y + 2), facts, CAPTION).right();
+    let end = canvas
+        .text(Point::new(end + 6, at.y + 2), facts, CAPTION)
+        .right();
     let Some(link) = panel.traffic.latest_call_of(node.id) else {
         return;
     };
-    let operation = panel.names.operation(link.latest.endpoint, link.latest.value);
-    let caller = panel.census.node(link.from).map_or("", |caller| caller.name.as_str());
+    let operation = panel
+        .names
+        .operation(link.latest.endpoint, link.latest.value);
+    let caller = panel
+        .census
+        .node(link.from)
+        .map_or("", |caller| caller.name.as_str());
     let pen = Pen::new(Ramp::Cyan.shade(5)).right();
     let forms = [format!("{caller} → {operation}"), operation];
     if let Some(text) = forms.iter().find(|text| end + 9 + pen.width(text) < WIDTH) {

@@ -11,7 +11,7 @@ use pome_protocols::overlay::{COLORS, GLASS, Overlay};
 use zerocopy::FromZeros;
 
 /// How much light glass lets through, in sixteenths.
-const GLASS_SIXTEENTHS: u16 = 6;
+const GLASS_SIXTEENTHS: u16 = 8;
 
 pub struct Compositor {
     /// What each colour beneath becomes under a clear pixel, and under glass.
@@ -38,14 +38,11 @@ impl Compositor {
         let (mut palette, mut used) = (Palette::new_zeroed(), COLORS);
         palette[..used].copy_from_slice(&overlay.palette);
         let mut place = |color: Rgb| {
-            let distances = palette[..used].iter().map(|&other| distance(color, other));
-            let (least, nearest) = distances.zip(0..=u8::MAX).min().unwrap_or_default();
-            if least == 0 || used == palette.len() {
-                return nearest;
+            if used < palette.len() && !palette[..used].contains(&color) {
+                palette[used] = color;
+                used += 1;
             }
-            palette[used] = color;
-            used += 1;
-            (used - 1) as u8
+            nearest(color, &palette[..used])
         };
         // Most programs use only the start of their palette, so that half is served first.
         for half in [0..128, 128..256] {
@@ -76,6 +73,12 @@ pub fn darkened(color: Rgb, sixteenths: u16) -> Rgb {
     Rgb::new(scale(color.red), scale(color.green), scale(color.blue))
 }
 
+fn nearest(color: Rgb, palette: &[Rgb]) -> u8 {
+    let exact = palette.iter().position(|&other| other == color);
+    let closest = || (0..palette.len()).min_by_key(|&index| distance(color, palette[index]));
+    exact.or_else(closest).unwrap_or(0) as u8
+}
+
 fn distance(one: Rgb, other: Rgb) -> u32 {
     let square = |one: u8, other: u8| u32::from(one.abs_diff(other)).pow(2);
     square(one.red, other.red) + square(one.green, other.green) + square(one.blue, other.blue)
@@ -97,7 +100,11 @@ mod tests {
         let mut compositor = Compositor::new().unwrap();
         let palette = compositor.fit(&overlay, beneath);
         let mixed = compositor.mix(&overlay, &core::array::from_fn(|index| index as u8));
-        Vec::from_iter(mixed[..256].iter().map(|&index| palette[usize::from(index)]))
+        Vec::from_iter(
+            mixed[..256]
+                .iter()
+                .map(|&index| palette[usize::from(index)]),
+        )
     }
 
     #[test]

@@ -19,6 +19,11 @@ pub struct Keys {
 
 impl Keys {
     #[inline(always)]
+    pub fn has_ctrl(&self) -> bool {
+        self.held.contains(Key::LControl) | self.held.contains(Key::RControl)
+    }
+
+    #[inline(always)]
     pub fn event_for(&mut self, key: Key, is_press: bool, time: Instant) -> Option<KeyEvent> {
         let action = match (self.held.set(key, is_press), is_press) {
             (false, true) => KeyAction::Down,

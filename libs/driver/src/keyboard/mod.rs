@@ -12,9 +12,11 @@ use core::time::Duration;
 use pome_abi::protocol::{HASH_START, hash};
 use pome_abi::{Message, Notifications, Role, TaskId};
 use pome_protocols::clock::{self, Instant};
-use pome_protocols::keyboard::{self, Event, KeyAction, KeyEvent, KeySet, PackedEvent, PointerEvent, Reading};
-use pome_protocols::overlay::HOT_KEY;
+use pome_protocols::keyboard::{
+    self, Event, KeyAction, KeySet, PackedEvent, PointerEvent, Reading,
+};
 pub use pome_protocols::keyboard::{Buttons, Key};
+use pome_protocols::overlay::HOT_KEY;
 use pome_protocols::shadow::Shadow;
 use pome_protocols::{Error, RoleHeader, Sequence, Service, system};
 use pome_rt::sys;
@@ -90,7 +92,6 @@ impl RoleState for State {
 
 /// Where a driver puts its reports.
 pub struct Queue {
-    header: &'static RoleHeader,
     state: &'static State,
     has_grown: bool,
 }
@@ -133,12 +134,9 @@ impl Queue {
 
     #[inline(always)]
     fn add_key(&mut self, progress: &mut Progress, key: Key, is_press: bool) {
-        let Some(event) = progress.keys.event_for(key, is_press, now()) else {
-            return;
-        };
-        if event.character == Some(CTRL_C) || key == HOT_KEY || self.header.is_overlay_shown() {
-            self.route_key(progress, event);
-        } else {
+        if progress.keys.has_ctrl() || saved::header().is_overlay_shown() {
+            self.route_key(progress, key, is_press);
+        } else if let Some(event) = progress.keys.event_for(key, is_press, now()) {
             self.push(progress, Event::Key(event));
         }
     }
@@ -146,21 +144,23 @@ impl Queue {
     /// For a key that may not be meant for the focus.
     #[cold]
     #[inline(never)]
-    fn route_key(&mut self, progress: &mut Progress, event: KeyEvent) {
+    fn route_key(&mut self, progress: &mut Progress, key: Key, is_press: bool) {
+        let Some(event) = progress.keys.event_for(key, is_press, now()) else {
+            return;
+        };
         let is_ctrl_c = event.character == Some(CTRL_C) && event.action == KeyAction::Down;
         if is_ctrl_c && self.interrupt(progress) {
             return;
         }
-        let (owner, held) = (self.header.overlay_owner(), progress.keys.held);
-        let has_ctrl = held.contains(Key::LControl) || held.contains(Key::RControl);
-        let is_hot = event.key == HOT_KEY && has_ctrl && owner != TaskId::NONE;
+        let owner = saved::header().overlay_owner();
+        let is_hot = key == HOT_KEY && progress.keys.has_ctrl() && owner != TaskId::NONE;
         let is_for_overlay = match event.action {
             KeyAction::Up => false,
-            _ => is_hot || self.header.is_overlay_shown(),
+            _ => is_hot || saved::header().is_overlay_shown(),
         };
         if !is_for_overlay {
             self.push(progress, Event::Key(event));
-        } else if is_hot || event.key != HOT_KEY {
+        } else if is_hot || key != HOT_KEY {
             // So the owner can take any press of the hot key for the chord.
             let head = &mut progress.writer.diverted_head;
             self.state.diverted.push(head, event);
@@ -171,7 +171,7 @@ impl Queue {
     #[inline(never)]
     fn add_pointer_event(&mut self, progress: &mut Progress, event: Option<PointerEvent>) {
         match event.map(Event::Pointer) {
-            Some(event) if self.header.is_overlay_shown() => {
+            Some(event) if saved::header().is_overlay_shown() => {
                 progress.writer.push_release(&self.state.events, event);
                 self.has_grown = true;
             }
@@ -327,7 +327,6 @@ impl<Hardware: Input> Service for Server<Hardware> {
             self.wake_readers();
         }
         let mut queue = Queue {
-            header: self.header,
             state: self.state,
             has_grown: false,
         };

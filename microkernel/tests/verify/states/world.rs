@@ -250,13 +250,12 @@ impl World {
 
     fn start(&mut self, task: usize) {
         let record = &mut self.ledger.tasks[task];
-        self.kernel.start(record.task_index, Registers::ZERO);
+        self.kernel.start(record.index, Registers::ZERO);
         record.doing = Doing::running(&Registers::ZERO);
     }
 
     fn destroy(&mut self, task: usize, fate: InterruptedCall) {
-        self.kernel
-            .destroy(self.ledger.tasks[task].task_index, fate);
+        self.kernel.destroy(self.ledger.tasks[task].index, fate);
         self.ledger.note_death(task, fate);
     }
 

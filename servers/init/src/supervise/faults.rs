@@ -54,7 +54,11 @@ impl Init {
             ));
         }
         health.injection = Some(Injection::Pending(fault, sys::now() + INJECTION_TIMEOUT));
-        if instructions == 0 || task.grant(Grant::FaultAfter, instructions.into(), 0).is_err() {
+        if instructions == 0
+            || task
+                .grant(Grant::FaultAfter, instructions.into(), 0)
+                .is_err()
+        {
             self.inject_fault(role);
         }
         Ok(())

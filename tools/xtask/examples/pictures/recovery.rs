@@ -58,7 +58,11 @@ fn shoot(pome: &mut Machine, count: usize, frames: &mut Vec<Frame>) -> Result<()
         due += FRAME_TIME;
         thread::sleep(due.saturating_duration_since(Instant::now()));
         frames.push(Frame {
-            pixels: pome.screenshot()?.resized(WIDTH as u32, 200).pixels().into(),
+            pixels: pome
+                .screenshot()?
+                .resized(WIDTH as u32, 200)
+                .pixels()
+                .into(),
             time: FRAME_TIME,
         });
     }

@@ -61,7 +61,8 @@ fn pages_in(folder: &str) -> impl Iterator<Item = PathBuf> {
 
 /// Whether the excerpt's lines are in the source, in order, with gaps only where it has `...`.
 fn is_excerpt_of(excerpt: &str, source: &str) -> bool {
-    let [excerpt, source] = [excerpt, source].map(|text| Vec::from_iter(text.lines().map(str::trim)));
+    let [excerpt, source] =
+        [excerpt, source].map(|text| Vec::from_iter(text.lines().map(str::trim)));
     let mut rest = &source[..];
     for run in excerpt.split(|&line| line == "...") {
         match rest.windows(run.len()).position(|lines| lines == run) {
@@ -99,8 +100,15 @@ fn the_tour_quotes_the_source_as_it_is() {
 #[test]
 fn every_link_leads_to_a_file_and_a_heading() {
     let (mut count, mut broken) = (0, String::new());
-    for path in ["README.md", "docs", "examples"].into_iter().flat_map(pages_in) {
-        for link in read(&path).links.iter().filter(|link| !link.contains("://")) {
+    for path in ["README.md", "docs", "examples"]
+        .into_iter()
+        .flat_map(pages_in)
+    {
+        for link in read(&path)
+            .links
+            .iter()
+            .filter(|link| !link.contains("://"))
+        {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = match file {
                 "" => path.clone(),
