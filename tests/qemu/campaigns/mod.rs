@@ -43,7 +43,7 @@ fn chaos(rounds: u64, faults: u64) -> Result<u64> {
     // The push role is filled only where there is a COM2.
     let mut pome = machine.arguments(["-serial", "null"]).boot()?;
     pome.set_timeout(Duration::from_secs(60 + faults));
-    let roles = ROLES.join(" ") + " files disk pipes push";
+    let roles = ROLES.join(" ") + " files disk pipes monitor push";
     // A first command grows the shell's heap.
     pome.run("ls /")?;
     let (mut recovered, mut first_free) = (0, None);
@@ -82,7 +82,7 @@ fn long_chaos() -> Result<()> {
         .iter()
         .sum();
     let faults = machines * rounds * faults;
-    println!("campaign: {faults} faults over 9 roles: {recovered} recovered, and no page leaked");
+    println!("campaign: {faults} faults over 10 roles: {recovered} recovered, and no page leaked");
     assert_eq!(recovered, faults);
     Ok(())
 }
