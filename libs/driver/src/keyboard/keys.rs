@@ -44,9 +44,9 @@ impl Keys {
         })
     }
 
-    #[inline(always)]
-    fn character(&self, key: Key) -> Option<char> {
-        let modifiers = Modifiers {
+    #[inline(never)]
+    fn modifiers(&self) -> Modifiers {
+        Modifiers {
             lshift: self.held.contains(Key::LShift),
             rshift: self.held.contains(Key::RShift),
             lctrl: self.held.contains(Key::LControl),
@@ -54,6 +54,19 @@ impl Keys {
             capslock: self.toggled.contains(Key::CapsLock),
             numlock: !self.toggled.contains(Key::NumpadLock),
             ..Modifiers::default()
+        }
+    }
+
+    #[inline(always)]
+    fn character(&self, key: Key) -> Option<char> {
+        let has_shift = self.held.contains(Key::LShift) | self.held.contains(Key::RShift);
+        // Most keys come with no modifier, and this is on the way of every one.
+        let modifiers = match has_shift | self.has_ctrl() || !self.toggled.is_empty() {
+            true => self.modifiers(),
+            false => Modifiers {
+                numlock: true,
+                ..Modifiers::default()
+            },
         };
         match Us104Key.map_keycode(key, &modifiers, HandleControl::MapLettersToUnicode) {
             DecodedKey::Unicode(character) => Some(character),
