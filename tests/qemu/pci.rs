@@ -1,16 +1,32 @@
 //! PCI devices: their grants, shared interrupts and DMA.
 
+use std::path::Path;
+use std::sync::LazyLock;
+
 use pome_cli::conform::sound::{hears_the_glide, recording_exactly};
+use pome_cli::lab::{Lab, Version};
 use pome_tests::{
     Fields, Key, Machine, Options, Result, machine, machine_for, machine_with_drills,
 };
 use serde_json::json;
 
 use crate::drills::{self, status, strike, swap};
-use crate::folders::{passes_its_scenarios, passes_the_driver_scenario};
+use crate::folders::passes_the_driver_scenario;
 
-const EDU: &str = "examples/edu";
 const MEDDLER: &str = "tests/programs/meddler";
+
+/// A machine with the solution of the `pci` lab, but without its card.
+fn with_edu_driver() -> Options {
+    static MACHINE: LazyLock<Options> = LazyLock::new(|| {
+        let lab = Lab::find(&Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), "pci").unwrap();
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pci-lab");
+        for (path, text) in lab.files(Version::Solution, None).unwrap() {
+            pome_mkimage::save(&folder.join(path), text.as_bytes()).unwrap();
+        }
+        machine_with_drills(&[folder.join("edu")])
+    });
+    MACHINE.clone()
+}
 
 /// The line of `lspci` for a device.
 fn listed(pome: &mut Machine, id: &str) -> Result<Fields> {
@@ -32,15 +48,24 @@ fn on_one_line(machine: Options) -> Result<Machine> {
 }
 
 #[test]
-fn the_example_passes_wherever_its_device_is() {
-    let machine = machine_with_drills(&[EDU]);
-    passes_its_scenarios(EDU, machine.clone().devices(["edu"]));
+fn a_driver_works_wherever_its_device_is() -> Result {
     let behind_a_bridge = ["pci-bridge,id=b,chassis_nr=1", "edu,bus=b,addr=5"];
-    passes_its_scenarios(EDU, machine.clone().devices(behind_a_bridge));
-    let q35 = machine
-        .machine_option("q35,sata=off")
-        .devices(["pci-testdev", "edu"]);
-    passes_its_scenarios(format!("{EDU}/suite"), q35);
+    let q35 = with_edu_driver().machine_option("q35,sata=off");
+    for machine in [
+        with_edu_driver().devices(["edu"]),
+        with_edu_driver().devices(behind_a_bridge),
+        q35.devices(["pci-testdev", "edu"]),
+    ] {
+        let mut pome = machine.boot()?;
+        assert_eq!(&listed(&mut pome, "1234:11e8")?["driver"], "edu");
+        assert_eq!(pome.run("edu-client factorial 10")?, "factorial=3628800");
+        // A copy takes 200 ms, so the kill falls in the middle of a transfer.
+        pome.run("edu-client copy apple 3 &")?;
+        pome.wait_for("copied apple 1")?;
+        pome.start("kill edu")?;
+        pome.wait_for("copied apple 3")?;
+    }
+    Ok(())
 }
 
 #[test]
@@ -64,7 +89,7 @@ fn lspci_and_rights_show_the_devices() -> Result {
 
 #[test]
 fn an_absent_device_is_named() -> Result {
-    let mut pome = machine_with_drills(&[EDU]).boot()?;
+    let mut pome = with_edu_driver().boot()?;
     pome.wait_for_log("edu gave up: this machine has no PCI device 1234:11e8")?;
     assert!(
         pome.run("edu-client factorial 3")?
@@ -79,7 +104,7 @@ fn an_absent_device_is_named() -> Result {
 
 #[test]
 fn two_devices_work_on_one_line_while_each_driver_is_killed_and_hung_in_turn() -> Result {
-    let mut pome = on_one_line(machine_with_drills(&[EDU]).record_sound())?;
+    let mut pome = on_one_line(with_edu_driver().record_sound())?;
     pome.run("drill tune &")?;
     for (how, role) in [
         ("kill", "sound"),
