@@ -5,6 +5,8 @@ mod disks;
 #[cfg(unix)]
 mod exec;
 mod manual;
+#[cfg(unix)]
+mod labs;
 mod repository;
 #[cfg(unix)]
 mod running;

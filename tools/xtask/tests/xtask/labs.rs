@@ -1,0 +1,166 @@
+//! The labs: what `lab` writes, and how `grade` marks it.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use pome_build::mirror;
+use pome_cli::lab::{Edit, Files, HANDOUT, KERNEL, Lab, Version};
+use serde::Deserialize;
+
+use crate::user::{User, assert_has};
+
+const HEADINGS: [&str; 5] = ["Aim", "Background", "Steps", "What to hand in", "How long"];
+
+/// `wrong.toml`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Expectations {
+    format: u32,
+    skeleton_passes: BTreeSet<String>,
+    answer: Vec<Answer>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Answer {
+    name: String,
+    lang: Option<String>,
+    fails: BTreeSet<String>,
+    edit: Vec<Edit>,
+}
+
+impl Answer {
+    fn files(&self, lab: &Lab) -> Files {
+        let mut files = lab.files(Version::Solution, self.lang.as_deref()).unwrap();
+        for edit in &self.edit {
+            let whose = format!("the answer {} to {}", self.name, lab.name);
+            let text = files.get_mut(&edit.file).expect(&whose);
+            *text = edit.apply(text).expect(&whose);
+        }
+        files
+    }
+}
+
+fn source() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+fn labs() -> Vec<Lab> {
+    Lab::all(&source()).unwrap()
+}
+
+fn expectations(lab: &Lab) -> Expectations {
+    let text = fs::read_to_string(lab.folder().join("wrong.toml")).unwrap();
+    let expectations: Expectations = toml::from_str(&text).unwrap();
+    assert_eq!(expectations.format, 1);
+    expectations
+}
+
+/// Each language of the lab, or just `None` if it leaves no choice.
+fn languages(lab: &Lab) -> Vec<Option<&'static str>> {
+    match &lab.languages()[..] {
+        [] => vec![None],
+        languages => languages.iter().copied().map(Some).collect(),
+    }
+}
+
+#[test]
+fn lab_lists_and_writes_and_loses_nothing() {
+    let user = User::new();
+    let listing = user.does("lab");
+    for lab in labs() {
+        assert_has(&listing, &lab.name);
+    }
+    let server = |folder: &str| fs::read_to_string(user.path(folder).join("store/main.c")).unwrap();
+    user.does("lab ipc --out ~/mine");
+    assert_has(&server("mine"), "TODO");
+    fs::create_dir(user.path("empty")).unwrap();
+    user.does("lab ipc --solution --out ~/empty");
+    assert!(!server("empty").contains("TODO"));
+
+    for (line, cause) in [
+        ("lab ipc --solution --out ~/mine", "exists already"),
+        ("lab ipc --out ~/mine/README.md", "exists already"),
+        ("lab ../labs/ipc --out ~/new", "the labs are ipc, recovery"),
+        ("lab syscall --lang rust --out ~/new", "no version in rust"),
+    ] {
+        assert_has(&user.start(line).finish(false), cause);
+    }
+    assert_has(&server("mine"), "TODO");
+    assert!(!user.path("new").exists());
+}
+
+#[test]
+fn every_handout_is_whole_and_has_no_trace_of_the_cut() {
+    for lab in labs() {
+        for language in languages(&lab) {
+            let [skeleton, solution] = [Version::Skeleton, Version::Solution]
+                .map(|version| lab.files(version, language).unwrap());
+            for heading in HEADINGS {
+                assert_has(&skeleton[Path::new(HANDOUT)], &format!("\n## {heading}\n"));
+            }
+            // A marker that is misspelled, or shares its line, would leave the solution in.
+            for (path, text) in skeleton.iter().chain(&solution) {
+                for trace in ["@sol", "@skel", "@end", "//~", "#~", "$old"] {
+                    let found = text.to_lowercase().contains(trace);
+                    assert!(!found, "{} of {} has {trace}", path.display(), lab.name);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn every_wrong_answer_still_fits_its_solution() {
+    for lab in labs() {
+        let answers = expectations(&lab).answer;
+        let wrong = answers.iter().filter(|answer| !answer.fails.is_empty());
+        assert!(wrong.count() >= 2, "{} needs two wrong answers", lab.name);
+        for answer in answers {
+            answer.files(&lab);
+        }
+    }
+}
+
+/// So a change of name in the kernel cannot leave a handout behind.
+#[test]
+fn what_a_kernel_labs_handout_names_is_in_its_source() {
+    let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let kernel = source().join("microkernel/src");
+    // The handouts name this command of the shell too.
+    let mut code = String::from("poweroff ");
+    for file in mirror::files_under(&kernel).unwrap() {
+        code += &fs::read_to_string(kernel.join(file)).unwrap();
+    }
+    let mut checked = 0;
+    for lab in labs().iter().filter(|lab| lab.languages().is_empty()) {
+        let files = lab.files(Version::Skeleton, None).unwrap();
+        let (prose, own): (Vec<_>, Vec<_>) = files
+            .iter()
+            .partition(|(path, _)| path.extension().is_some_and(|end| end == "md"));
+        let code = own.iter().fold(code.clone(), |code, (_, text)| code + text);
+        let names = BTreeSet::from_iter(code.split(|letter| !is_in_name(letter)));
+        let lines = prose.iter().flat_map(|(_, text)| text.lines());
+        for line in lines.filter(|line| !line.contains("```")) {
+            for quoted in line.split('`').skip(1).step_by(2) {
+                let fits = if quoted.contains("microkernel/") || quoted.contains("libs/") {
+                    let path = Path::new(quoted);
+                    source()
+                        .join(path.strip_prefix(KERNEL).unwrap_or(path))
+                        .exists()
+                } else if quoted.contains([' ', '/', '='])
+                    || files.keys().any(|path| path.ends_with(quoted))
+                {
+                    continue;
+                } else {
+                    let mut parts = quoted.split(|letter| !is_in_name(letter));
+                    parts.all(|part| names.contains(part))
+                };
+                assert!(fits, "the {} lab names `{quoted}`, which is gone", lab.name);
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 40, "{checked}");
+}
