@@ -1,7 +1,10 @@
 //! Scenario files: the shipped ones pass, and each kind of step can both pass and fail.
 
 use std::path::Path;
+use std::thread;
+use std::time::Duration;
 
+use pome_harness::{Fields, Machine};
 use pome_scenario::{Failure, Runner, Scenario, junit};
 use pome_tests::machine;
 use tempfile::tempdir;
@@ -162,4 +165,81 @@ fn a_machine_that_halts_or_never_starts_does_not_take_the_usual_timeout() {
         let outcome = Runner::new(machine, folder.path()).run(&parse(folder.path(), steps));
         assert!(outcome.to_string().contains(cause), "{outcome}");
     }
+}
+
+/// The failure of `text` by the guest's clock, which must be at its last step.
+fn fails_last_in_lockstep(text: &str) -> Failure {
+    let folder = tempdir().unwrap();
+    let runner = Runner::new(machine().lockstep(), folder.path());
+    let failure = runner.run(&parse(folder.path(), text)).failure.unwrap();
+    assert_eq!(failure.line, text.lines().count(), "{failure}");
+    failure
+}
+
+#[test]
+fn what_must_not_come_is_noticed() {
+    let quiet = "run echo one
+                 expect no sound
+                 run beep 440 30
+                 expect sound
+                 expect no output one
+                 forget sound
+                 expect no sound";
+    for (steps, seen) in [
+        ("run beep 440 100\nexpect no sound", "| 440 Hz"),
+        ("timeout 1 s\nexpect sound", "silence"),
+        ("run echo a b\nexpect output b\nexpect no output a", "| a b"),
+        (
+            "run snake --play &\nexpect no log snake: end\nexpect no log snake: start",
+            "| snake: start",
+        ),
+    ] {
+        let failure = fails_last_in_lockstep(&format!("{quiet}\n{steps}"));
+        assert!(failure.seen.starts_with(seen), "{failure}");
+    }
+}
+
+#[test]
+fn a_screen_is_still_or_moves_or_moves_faster() {
+    let snake = "run snake --play --seed 1 --obstacles 0 &\nexpect mode graphics";
+    for (steps, seen) in [
+        // The cursor blinks meanwhile.
+        (
+            "remember screen\ntype x\nexpect different screen\nwait 50 ms\nremember screen
+             expect still screen for 400 ms\ntimeout 400 ms\nexpect different screen",
+            "it has not changed",
+        ),
+        (
+            &format!(
+                "{snake}\nexpect faster while Space for 500 ms\nexpect still screen for 300 ms"
+            ),
+            "changes, of",
+        ),
+        (
+            &format!("{snake}\nexpect faster while X for 500 ms"),
+            "without the key:",
+        ),
+    ] {
+        let failure = fails_last_in_lockstep(steps);
+        assert!(failure.seen.contains(seen), "{failure}");
+    }
+}
+
+#[test]
+fn in_lockstep_only_the_guests_time_counts() -> pome_harness::Result {
+    let mut pome = machine().lockstep().boot()?;
+    let uptime = |pome: &mut Machine| {
+        let fields = Fields::of(&pome.run("uptime")?);
+        Ok::<_, pome_harness::Error>(fields["uptime_ms"].parse::<u64>().unwrap())
+    };
+    let before = uptime(&mut pome)?;
+    // The host stalls, and the guest does not notice.
+    thread::sleep(Duration::from_millis(500));
+    pome.pass(Duration::from_secs(30))?;
+    let passed = uptime(&mut pome)? - before;
+    assert!((30_000..30_400).contains(&passed), "{passed}");
+
+    pome.start("poweroff")?;
+    assert!(pome.wait_for_exit()?.success());
+    Ok(())
 }

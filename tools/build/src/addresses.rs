@@ -26,6 +26,9 @@ pub const FOLDERS: Area = Area {
     slots: 15,
 };
 
+/// For what takes the place of a student's program that does not compile.
+pub const STAND_IN: u32 = FOLDERS.first - FOLDERS.spacing;
+
 impl Area {
     /// Past the last slot, programs share.
     pub fn assign<'name>(

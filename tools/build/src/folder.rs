@@ -15,7 +15,7 @@ pub struct Folder {
     /// The program's, which is the folder's.
     pub name: String,
     pub path: PathBuf,
-    is_rust: bool,
+    pub is_rust: bool,
 }
 
 impl Folder {
@@ -88,14 +88,23 @@ impl Folder {
         let has_c = wanted.iter().any(|folder| !folder.is_rust);
         let library = has_c.then(|| kit.c_library()).transpose()?;
         let compile = |folder: &Self| {
-            let address = addresses[folder.name.as_str()];
-            let executable = match &library {
-                Some(library) if !folder.is_rust => folder.compile_c(library, address, kit),
-                _ => rust::build(&folder.name, &folder.path, address, kit),
-            };
-            executable.with_context(|| format!("cannot build {}", folder.path.display()))
+            folder.compile_at(addresses[folder.name.as_str()], library.as_ref(), kit)
         };
         wanted.iter().map(compile).collect()
+    }
+
+    /// Returns its ELF file. A program in C needs the `library`.
+    pub fn compile_at(
+        &self,
+        address: u32,
+        library: Option<&c::Library>,
+        kit: &Kit,
+    ) -> Result<PathBuf> {
+        let executable = match library {
+            Some(library) if !self.is_rust => self.compile_c(library, address, kit),
+            _ => rust::build(&self.name, &self.path, address, kit),
+        };
+        executable.with_context(|| format!("cannot build {}", self.path.display()))
     }
 
     fn compile_c(&self, library: &c::Library, address: u32, kit: &Kit) -> Result<PathBuf> {

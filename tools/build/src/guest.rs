@@ -13,7 +13,7 @@ use crate::process::{self, status};
 use crate::{TARGET, Workspace, sysroot};
 
 pub const PROFILE: &str = "guest";
-const RUSTFLAGS: [&str; 3] = [
+pub const RUSTFLAGS: [&str; 3] = [
     // Nothing relocates a program, so nothing needs a segment that turns read-only afterwards.
     "-Crelocation-model=static",
     "-Clink-arg=-znorelro",

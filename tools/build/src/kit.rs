@@ -64,7 +64,7 @@ impl Kit {
 
     /// The folder with the ELF files of the kernel and of `programs`, which are some of those of
     /// `system`. If `only` names one, the others may be stale.
-    pub(crate) fn executables(
+    pub fn executables(
         &self,
         system: &System,
         programs: &[&str],

@@ -2,7 +2,7 @@
 
 #![forbid(unsafe_code)]
 
-mod addresses;
+pub mod addresses;
 mod bundle;
 pub mod c;
 pub mod cache;
@@ -15,7 +15,9 @@ pub mod mirror;
 mod plan;
 pub mod process;
 mod rust;
+pub mod rustc;
 mod rustup;
+pub mod sandbox;
 pub mod sysroot;
 mod workspace;
 
@@ -23,6 +25,7 @@ pub use bundle::Bundle;
 pub use folder::Folder;
 pub use kit::Kit;
 pub use plan::{IMAGE_NAME, Plan};
+pub use sandbox::{Confinement, Sandbox};
 pub use workspace::Workspace;
 
 /// What everything inside the machine is compiled for.

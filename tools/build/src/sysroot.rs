@@ -97,7 +97,7 @@ impl Version {
     }
 }
 
-fn toolchain() -> Result<PathBuf> {
+pub(crate) fn toolchain() -> Result<PathBuf> {
     Ok(rustc(&["--print", "sysroot"])?.trim().into())
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use pome_build::Plan;
 use pome_harness::Options;
 use pome_harness::qemu::{self, model_of};
@@ -45,10 +45,18 @@ impl HardwareOptions {
     /// Builds the image, and gives a headless machine for it.
     pub fn machine(&self, plan: &Plan) -> Result<Options> {
         let image = plan.write_image()?;
-        let machine = Options::new(&image).memory_mib(self.memory_mib(&image));
-        let machine = machine
-            .devices(self.devices(plan))
-            .symbols_in(&plan.executables);
-        Ok(machine.arguments_from_here(&self.qemu_arg))
+        let machine = self.bare_machine(&image).devices(self.devices(plan));
+        Ok(machine.symbols_in(&plan.executables))
+    }
+
+    /// The same for an image that is built already.
+    pub fn machine_for(&self, image: &Path) -> Result<Options> {
+        ensure!(image.is_file(), "there is no image {}", image.display());
+        Ok(self.bare_machine(image).devices(&self.device))
+    }
+
+    fn bare_machine(&self, image: &Path) -> Options {
+        let machine = Options::new(image).memory_mib(self.memory_mib(image));
+        machine.arguments_from_here(&self.qemu_arg)
     }
 }

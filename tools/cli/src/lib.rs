@@ -9,6 +9,7 @@ pub mod conform;
 mod debugging;
 mod desktop;
 pub mod disk;
+pub mod grade;
 mod hardware;
 mod image;
 mod install;

@@ -10,7 +10,7 @@ use pome_build::{Folder, Kit, Plan, cache};
 use pome_mkimage::Addition;
 use pome_scenario::{Outcome, Runner, Scenario, junit};
 
-use crate::disk::DiskOptions;
+use crate::disk::{Attached, DiskOptions};
 use crate::hardware::HardwareOptions;
 use crate::image::ImageOptions;
 use crate::install;
@@ -40,6 +40,12 @@ pub struct ScenarioOptions {
     /// How many machines run at once [default: one per core]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZero<usize>>,
+    /// Count all time by the guest's clock, so that the host's load does not matter
+    #[arg(long)]
+    guest_clock: bool,
+    /// Boot this image, and build nothing
+    #[arg(long = "image", value_name = "FILE", conflicts_with_all = ["folders", "swap", "system"])]
+    built: Option<PathBuf>,
     #[command(flatten)]
     hardware: HardwareOptions,
     #[command(flatten)]
@@ -53,6 +59,8 @@ impl ScenarioOptions {
         ensure!(
             self.junit.is_none()
                 && self.jobs.is_none()
+                && !self.guest_clock
+                && self.built.is_none()
                 && self.hardware == HardwareOptions::default()
                 && self.disk == DiskOptions::default()
                 && self.image.are_default(),
@@ -96,14 +104,25 @@ pub fn execute(paths: &[String], options: &ScenarioOptions, tool: &Tool) -> Resu
 fn run(paths: &[String], options: &ScenarioOptions, tool: &Tool) -> Result<Vec<Outcome>> {
     let scenarios = Scenario::load_all(paths)?;
     let kit = tool.kit()?;
-    let folders = with_those_beside(paths, options.image.folders()?)?;
+    // An image that is built already is taken to have the usual disk drivers.
+    let folders = match options.built {
+        Some(_) => Vec::new(),
+        None => with_those_beside(paths, options.image.folders()?)?,
+    };
     let plan = options.image.plan_with(&kit, folders)?;
     require_use(&plan, &scenarios)?;
     install::ensure_qemu()?;
-    let attached = options
-        .disk
-        .or_fresh(&plan.system, &options.hardware.qemu_arg)?;
-    let machine = attached.add_to(options.hardware.machine(&plan)?);
+    let attached = match options.guest_clock && options.disk.disk.is_none() {
+        true => Attached::default(),
+        false => (options.disk).or_fresh(&plan.system, &options.hardware.qemu_arg)?,
+    };
+    let mut machine = attached.add_to(match &options.built {
+        Some(image) => options.hardware.machine_for(image)?,
+        None => options.hardware.machine(&plan)?,
+    });
+    if options.guest_clock {
+        machine = machine.lockstep();
+    }
     let mut runner = Runner::new(machine, evidence_folder(&kit));
     if options.disk.disk.is_some() {
         // Only one machine at a time can write to it.

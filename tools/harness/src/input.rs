@@ -150,7 +150,7 @@ impl Machine {
 
     #[track_caller]
     fn inject(&mut self, events: &[Value]) -> Result {
-        self.qmp("input-send-event", json!({ "events": events }))?;
+        self.qmp_running("input-send-event", json!({ "events": events }))?;
         self.wait_until("the guest to read the keyboard controller", |machine| {
             let answer = machine.monitor(READ_STATUS)?;
             let digits = answer.trim().rsplit("0x").next().unwrap_or_default();

@@ -24,6 +24,7 @@ mod disk;
 mod error;
 mod fields;
 mod input;
+mod lockstep;
 mod machine;
 mod options;
 mod picture;

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::debug::cpu::Registers;
+use crate::lockstep::{self, Lockstep};
 use crate::process::Tethered;
 use crate::qmp::Qmp;
 use crate::serial::Serial;
@@ -19,11 +20,20 @@ use crate::{Error, Options, Result, qemu, sound};
 
 const SERIAL_LOG: &str = "serial.log";
 const QEMU_LOG: &str = "qemu.log";
+/// What QEMU has sent on COM1. Its size tells how much is still on its way.
+const SERIAL_COPY: &str = "serial.sent";
 const SCREENSHOT: &str = "screen.png";
 
 /// A wait looks again after a tenth of the time that it has taken so far, within these bounds.
 const SHORTEST_PAUSE: Duration = Duration::from_micros(200);
 const LONGEST_PAUSE: Duration = Duration::from_millis(25);
+/// In lockstep each look costs more. Steps soon grow to the usual one, and after a second go on
+/// growing slowly.
+const SHORTEST_STEP: Duration = Duration::from_millis(2);
+const USUAL_STEP: Duration = Duration::from_millis(20);
+const LONGEST_STEP: Duration = Duration::from_millis(100);
+/// A guest can be very slow to emulate, so a machine in lockstep also ends by the host's clock.
+const LONGEST_LOCKSTEP: Duration = Duration::from_secs(600);
 /// QEMU's own answers get this long, however short the timeout for the guest's.
 const MONITOR_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -32,7 +42,12 @@ pub struct Machine {
     qemu: Tethered,
     /// `None` until QEMU has connected.
     monitor: Option<Qmp>,
+    /// `None` if the machine runs freely, or has ended.
+    lockstep: Option<Lockstep>,
+    /// [`Self::now`] at some instant, from which it goes on by the host's clock unless in lockstep.
+    epoch: (Duration, Instant),
     pub(crate) serial: Serial,
+    output_limit: usize,
     /// How many frames of the recording are forgotten.
     pub(crate) sound_start: usize,
     pub(crate) has_virtio_input: bool,
@@ -57,8 +72,19 @@ impl Machine {
             options.pc.audio = sound::recorder(folder.path());
         }
         let listener = Listener::new()?;
+        let qtest = options.in_lockstep.then(Listener::new).transpose()?;
+        if qtest.is_some() {
+            options.pc.audio += lockstep::AUDIO_OPTIONS;
+        }
         let mut command = options.pc.command(&options.image)?;
-        let com1 = Com1::wire(&mut command, false)?;
+        let com1 = match &qtest {
+            None => Com1::wire(&mut command, false)?,
+            Some(qtest) => {
+                command.args(lockstep::ARGUMENTS);
+                command.args(["-qtest", &qtest.backend()?]);
+                Com1::wire_with_copy(&mut command, &folder.path().join(SERIAL_COPY))?
+            }
+        };
         command
             .args(["-display", "none", "-qmp", &listener.backend()?])
             .args((!options.may_reboot).then_some("-no-reboot"))
@@ -85,6 +111,9 @@ impl Machine {
             serial: Serial::attach(com1.connect(&mut qemu)?, serial_log),
             qemu,
             monitor: None,
+            lockstep: None,
+            epoch: (Duration::ZERO, Instant::now()),
+            output_limit: options.output_limit,
             sound_start: 0,
             has_virtio_input,
             folder,
@@ -99,8 +128,90 @@ impl Machine {
             machine.wait_for_exit()?;
             return Err(machine.fail("QEMU did not start"));
         }
+        if let Some(qtest) = qtest
+            && let Some(stream) = qtest.accept(&mut machine.qemu)?
+            && let Some(monitor) = &mut machine.monitor
+        {
+            stream.set_read_timeout(Some(MONITOR_TIMEOUT))?;
+            // If the guest has ended QEMU or does not pause, the first wait says so.
+            match Lockstep::start(stream, monitor) {
+                Ok(lockstep) => machine.lockstep = Some(lockstep),
+                Err(_) => _ = machine.qemu.child.kill(),
+            }
+            machine.receive_all();
+        }
         machine.timeout = options.timeout;
         Ok(machine)
+    }
+
+    /// The time since power-on: the guest's in [lockstep](Options::lockstep), or else the host's.
+    pub fn now(&self) -> Duration {
+        match &self.lockstep {
+            Some(lockstep) => lockstep.now,
+            None => self.epoch.0 + self.epoch.1.elapsed(),
+        }
+    }
+
+    /// Lets `time` go by, as [`Self::now`] counts it.
+    #[track_caller]
+    pub fn pass(&mut self, time: Duration) -> Result {
+        let end = self.now() + time;
+        while self.lockstep.is_some() && self.now() < end {
+            self.step(LONGEST_STEP.min(end - self.now()))?;
+        }
+        thread::sleep(end.saturating_sub(self.now()));
+        Ok(())
+    }
+
+    #[track_caller]
+    fn step(&mut self, time: Duration) -> Result {
+        self.check_output_limit()?;
+        self.serial.flush();
+        let (Some(lockstep), Some(monitor)) = (&mut self.lockstep, &mut self.monitor) else {
+            return Ok(());
+        };
+        let is_too_slow = match lockstep.step(time, monitor).map_err(|error| error.kind()) {
+            Ok(()) if self.epoch.1.elapsed() < LONGEST_LOCKSTEP => {
+                self.receive_all();
+                return Ok(());
+            }
+            Ok(()) | Err(io::ErrorKind::TimedOut | io::ErrorKind::WouldBlock) => true,
+            // QEMU is ending, as after `poweroff`.
+            Err(_) => false,
+        };
+        self.epoch = (self.now(), Instant::now());
+        self.lockstep = None;
+        if is_too_slow {
+            _ = self.qemu.child.kill();
+            return Err(self.fail("the machine took too much of the host's time, and was ended"));
+        }
+        Ok(())
+    }
+
+    /// Takes in all that the paused machine has sent.
+    fn receive_all(&mut self) {
+        let sent = fs::metadata(self.file(SERIAL_COPY)).map_or(0, |file| file.len());
+        self.serial.receive_at_least(sent as usize);
+    }
+
+    #[track_caller]
+    fn check_output_limit(&mut self) -> Result {
+        if self.serial.size() <= self.output_limit {
+            return Ok(());
+        }
+        let limit = self.output_limit / 1024;
+        Err(self.fail(&format!("it printed more than the limit of {limit} KiB")))
+    }
+
+    /// Calls `look` while the CPU stands still.
+    pub(crate) fn paused<T>(&mut self, look: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.lockstep.is_some() {
+            return look(self);
+        }
+        self.monitor("stop")?;
+        let seen = look(self);
+        self.monitor("cont")?;
+        seen
     }
 
     /// Tries `probe` until it finds something. `what` completes the error "waiting for ...".
@@ -110,11 +221,12 @@ impl Machine {
         what: &str,
         mut probe: impl FnMut(&mut Self) -> Result<Option<T>>,
     ) -> Result<T> {
-        let start = Instant::now();
+        let start = self.now();
         loop {
             // The probe comes after both of these, so it has the last word even if the host stalls.
-            let timed_out = start.elapsed() > self.timeout;
+            let waited = self.now() - start;
             let ended = self.serial.receive().is_closed() && self.qemu.exit_status().is_some();
+            self.check_output_limit()?;
             if let Some(found) = probe(self)? {
                 return Ok(found);
             }
@@ -124,10 +236,13 @@ impl Machine {
             if ended {
                 return Err(self.fail(&format!("QEMU ended while waiting for {what}")));
             }
-            if timed_out {
+            if waited > self.timeout {
                 return Err(self.fail(&format!("waited {:?} for {what}", self.timeout)));
             }
-            thread::sleep((start.elapsed() / 10).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
+            self.pass(match self.lockstep {
+                None => (waited / 10).clamp(SHORTEST_PAUSE, LONGEST_PAUSE),
+                Some(_) => (waited / 3).clamp(SHORTEST_STEP, USUAL_STEP.max(waited / 50)),
+            })?;
         }
     }
 
@@ -184,6 +299,18 @@ impl Machine {
         };
         match monitor.execute(command, arguments) {
             Ok(answer) => Ok(answer),
+            Err(error) => Err(self.fail(&format!("QEMU's `{command}` failed: {error}"))),
+        }
+    }
+
+    /// For a command that QEMU refuses while the machine is paused.
+    #[track_caller]
+    pub(crate) fn qmp_running(&mut self, command: &str, arguments: Value) -> Result {
+        let (Some(lockstep), Some(monitor)) = (&mut self.lockstep, &mut self.monitor) else {
+            return self.qmp(command, arguments).map(drop);
+        };
+        match lockstep.execute_running(command, arguments, monitor) {
+            Ok(()) => Ok(()),
             Err(error) => Err(self.fail(&format!("QEMU's `{command}` failed: {error}"))),
         }
     }

@@ -20,6 +20,8 @@ pub struct Options {
     pub(crate) arguments: Vec<OsString>,
     pub(crate) records_sound: bool,
     pub(crate) may_reboot: bool,
+    pub(crate) in_lockstep: bool,
+    pub(crate) output_limit: usize,
     pub(crate) timeout: Duration,
     pub(crate) evidence: PathBuf,
     pub(crate) executables: Option<PathBuf>,
@@ -39,6 +41,8 @@ impl Options {
             arguments: Vec::new(),
             records_sound: false,
             may_reboot: false,
+            in_lockstep: false,
+            output_limit: usize::MAX,
             timeout: seconds.map_or(DEFAULT_TIMEOUT, Duration::from_secs),
             evidence: env::temp_dir(),
             executables: None,
@@ -125,6 +129,20 @@ impl Options {
     /// doing. [`Machine::instructions`] reads the count.
     pub fn count_instructions(self) -> Self {
         self.arguments(["-icount", "shift=0,sleep=off"])
+    }
+
+    /// Makes all that happens independent of the host's load. The guest's clock counts 8 ns for an
+    /// instruction and skips idle time. The machine runs only during a wait or [`Machine::pass`],
+    /// and timeouts are by its clock.
+    pub fn lockstep(mut self) -> Self {
+        self.in_lockstep = true;
+        self
+    }
+
+    /// Makes every wait fail once COM1 has sent more than this.
+    pub fn output_limit(mut self, bytes: usize) -> Self {
+        self.output_limit = bytes;
+        self
     }
 
     /// Starts the RTC at a time such as `2031-03-04T12:00:00`.

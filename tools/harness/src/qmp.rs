@@ -9,6 +9,8 @@ use serde_json::{Value, json};
 pub struct Qmp {
     stream: BufReader<TcpStream>,
     resets: u32,
+    /// Whether the machine has paused since [`Self::run_until_paused`] began.
+    has_paused: bool,
 }
 
 impl Qmp {
@@ -19,6 +21,7 @@ impl Qmp {
         let mut qmp = Self {
             stream: BufReader::new(stream),
             resets: 0,
+            has_paused: false,
         };
         qmp.read()?; // The greeting.
         qmp.execute("qmp_capabilities", json!({}))?;
@@ -38,9 +41,17 @@ impl Qmp {
             if let Some(reason) = message["error"]["desc"].as_str() {
                 return Err(io::Error::other(reason));
             }
-            // Anything else is an event.
-            self.resets += u32::from(message["event"] == "RESET");
         }
+    }
+
+    /// Lets a paused machine go on, until something pauses it again.
+    pub(crate) fn run_until_paused(&mut self) -> io::Result<()> {
+        self.has_paused = false;
+        self.execute("cont", json!({}))?;
+        while !self.has_paused {
+            self.read()?;
+        }
+        Ok(())
     }
 
     /// How often the machine had reset, as of the last command.
@@ -54,6 +65,9 @@ impl Qmp {
         if self.stream.read_line(&mut line)? == 0 {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
-        Ok(serde_json::from_str(&line)?)
+        let message: Value = serde_json::from_str(&line)?;
+        self.resets += u32::from(message["event"] == "RESET");
+        self.has_paused |= message["event"] == "STOP";
+        Ok(message)
     }
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::transcript::{LogLine, Transcript};
 use crate::{Machine, Result, wire};
@@ -13,10 +13,15 @@ use crate::{Machine, Result, wire};
 pub const PROMPT: &str = "pome> ";
 /// A boot that is quicker than this is spared questions to the monitor.
 const USUAL_BOOT: Duration = Duration::from_secs(2);
+/// The longest that a busy host may keep one of the two threads waiting.
+const THREAD_DELAY: Duration = Duration::from_secs(10);
 
 /// A thread serves each direction, so neither side ever blocks the other.
 pub struct Serial {
     input: Sender<Vec<u8>>,
+    /// Gets a message for each piece of input that QEMU has been given.
+    written: Receiver<()>,
+    unwritten: usize,
     output: Receiver<Vec<u8>>,
     closed: bool,
     raw: Vec<u8>,
@@ -33,10 +38,12 @@ impl Serial {
         mut log: File,
     ) -> Self {
         let (input, to_write) = mpsc::channel::<Vec<u8>>();
+        let (was_written, written) = mpsc::channel();
         thread::spawn(move || {
-            to_write
-                .iter()
-                .try_for_each(|bytes| to_guest.write_all(&bytes))
+            to_write.iter().try_for_each(|bytes| {
+                to_guest.write_all(&bytes).ok()?;
+                was_written.send(()).ok()
+            })
         });
         let (was_read, output) = mpsc::channel();
         thread::spawn(move || {
@@ -49,6 +56,8 @@ impl Serial {
         });
         Self {
             input,
+            written,
+            unwritten: 0,
             output,
             closed: false,
             raw: Vec::new(),
@@ -60,7 +69,17 @@ impl Serial {
 
     /// Takes in what has arrived.
     pub fn receive(&mut self) -> &Self {
+        self.receive_at_least(0)
+    }
+
+    /// The same, after waiting until `length` bytes have come in all.
+    pub fn receive_at_least(&mut self, length: usize) -> &Self {
         let known = self.raw.len();
+        while self.raw.len() < length
+            && let Ok(bytes) = self.output.recv_timeout(THREAD_DELAY)
+        {
+            self.raw.extend(bytes);
+        }
         self.closed = loop {
             match self.output.try_recv() {
                 Ok(bytes) => self.raw.extend(bytes),
@@ -70,6 +89,18 @@ impl Serial {
         self.transcript.feed(&self.raw[known..]);
         self.log_claimed.resize(self.transcript.log().len(), false);
         self
+    }
+
+    /// Waits until QEMU has been given all input.
+    pub fn flush(&mut self) {
+        while self.unwritten > 0 && self.written.recv_timeout(THREAD_DELAY).is_ok() {
+            self.unwritten -= 1;
+        }
+    }
+
+    /// The output's size. Moving the cursor can make its text longer than its bytes.
+    pub fn size(&self) -> usize {
+        self.raw.len().max(self.transcript.text().len())
     }
 
     /// Whether QEMU has closed the port, and all that it sent has been received.
@@ -125,6 +156,7 @@ impl Machine {
     /// Sends bytes to COM1 as they are, such as `"\x03"` for Ctrl+C.
     #[track_caller]
     pub fn send(&mut self, bytes: impl AsRef<[u8]>) -> Result {
+        self.serial.unwritten += 1;
         match self.serial.input.send(bytes.as_ref().to_vec()) {
             Ok(()) => Ok(()),
             Err(_) => Err(self.fail("QEMU has closed the serial port")),
@@ -155,13 +187,13 @@ impl Machine {
 
     /// As [`Self::wait_for_prompt`], but gives up once the machine has refused to boot.
     #[track_caller]
-    pub(crate) fn wait_for_first_prompt(&mut self) -> Result {
-        let start = Instant::now();
+    #[doc(hidden)]
+    pub fn wait_for_first_prompt(&mut self) -> Result {
         let has_booted = self.wait_until(&format!("{PROMPT:?} on COM1"), |machine| {
             if machine.serial.read_through(PROMPT).is_some() {
                 return Ok(Some(true));
             }
-            Ok((start.elapsed() > USUAL_BOOT && machine.has_halted()).then_some(false))
+            Ok((machine.now() > USUAL_BOOT && machine.has_halted()).then_some(false))
         })?;
         match has_booted {
             true => Ok(()),

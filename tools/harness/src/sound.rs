@@ -137,7 +137,16 @@ impl Machine {
         Ok(Recording::analyse(frames.iter().map(|&[left, _]| left)))
     }
 
-    /// The same as left and right samples, 44,100 of each a second.
+    /// Whether anything has sounded so far, be it a tone or a noise.
+    #[track_caller]
+    pub fn has_sounded(&mut self) -> Result<bool> {
+        let frames = self.frames()?;
+        let samples = || frames.as_flattened().iter();
+        Ok(samples().any(|&sample| sample > NOISE_FLOOR)
+            && samples().any(|&sample| sample < -NOISE_FLOOR))
+    }
+
+    /// What has sounded, as left and right samples, 44,100 of each a second.
     #[track_caller]
     pub fn frames(&mut self) -> Result<Vec<[i16; 2]>> {
         let Ok(file) = fs::read(self.file(FILE)) else {

@@ -7,6 +7,10 @@ use crate::{Fields, PROMPT};
 const ESCAPE: char = '\x1b';
 const BACKSPACE: char = '\x08';
 const LEVELS: [&str; 5] = ["ERROR", "WARN", "INFO", "DEBUG", "TRACE"];
+/// Of `[seconds LEVEL task]`. Looking no further keeps a line full of brackets quick to read.
+const LONGEST_HEAD: usize = 80;
+/// As on a terminal, the cursor stops at a margin, unless the line is longer already.
+const RIGHT_MARGIN: usize = 256;
 
 /// One line of the form `[seconds LEVEL task] text`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +29,8 @@ impl LogLine {
     }
 
     fn parse(line: &str) -> Option<Self> {
-        let (head, text) = line.strip_prefix('[')?.split_once(']')?;
+        let end = line[..line.floor_char_boundary(LONGEST_HEAD)].find(']')?;
+        let (head, text) = (line[..end].strip_prefix('[')?, &line[end + 1..]);
         let [seconds, level, task] = head.split_whitespace().collect::<Vec<_>>()[..] else {
             return None;
         };
@@ -39,7 +44,7 @@ impl LogLine {
 
     /// Whether `start`, which begins with `[`, may yet turn out to be a log line.
     fn may_start_with(start: &str) -> bool {
-        if start.contains(']') {
+        if start.len() > LONGEST_HEAD || start.contains(']') {
             return Self::parse(start).is_some();
         }
         let mut words = start[1..].split_whitespace();
@@ -142,7 +147,10 @@ impl Transcript {
                     .ok()
                     .map(usize::from);
                 match character {
-                    'C' => self.column += count.unwrap_or(1),
+                    'C' => {
+                        let margin = RIGHT_MARGIN.max(self.line.len());
+                        self.column = margin.min(self.column + count.unwrap_or(1));
+                    }
                     'D' => self.column = self.column.saturating_sub(count.unwrap_or(1)),
                     'K' if count == Some(2) => self.line.clear(),
                     'K' => self.line.truncate(self.column),
@@ -226,6 +234,12 @@ mod tests {
             assert_eq!(bytewise(&format!("> {}", &line[..length])).text(), "> ");
         }
         assert_eq!(bytewise("[1 2 3").text(), "[1 2 3");
+    }
+
+    #[test]
+    fn a_few_bytes_cannot_make_a_huge_line() {
+        let text = bytewise(&"\x1b[65535Cx".repeat(100)).text;
+        assert_eq!(text.len(), RIGHT_MARGIN + 100);
     }
 
     #[test]

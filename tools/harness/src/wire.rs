@@ -2,11 +2,13 @@
 
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use crate::process::Tethered;
+use crate::qemu::escape;
 
 /// If set, COM1 is a socket on every host, so that any of them can test that.
 const SOCKET_VARIABLE: &str = "POME_COM1_SOCKET";
@@ -25,18 +27,39 @@ pub enum Com1 {
 impl Com1 {
     /// Gives the machine its first serial port. `with_monitor` has QEMU act on Ctrl+A.
     pub fn wire(qemu: &mut Command, with_monitor: bool) -> io::Result<Self> {
-        let (com1, backend) = if cfg!(windows) || env::var_os(SOCKET_VARIABLE).is_some() {
-            let listener = Listener::new()?;
-            let backend = listener.backend()?;
-            qemu.stdin(Stdio::null()).stdout(Stdio::null());
-            (Self::Socket(listener), backend)
-        } else {
-            qemu.stdin(Stdio::piped()).stdout(Stdio::piped());
-            (Self::Pipes, "stdio".into())
+        let com1 = Self::new(qemu)?;
+        let backend = match &com1 {
+            Self::Pipes => "stdio".into(),
+            Self::Socket(listener) => listener.backend()?,
         };
         let monitor = if with_monitor { "mon:" } else { "" };
         qemu.arg("-serial").arg(format!("{monitor}{backend}"));
         Ok(com1)
+    }
+
+    /// As [`Self::wire`], and QEMU writes all that it sends to the file `copy` too.
+    pub(crate) fn wire_with_copy(qemu: &mut Command, copy: &Path) -> io::Result<Self> {
+        let com1 = Self::new(qemu)?;
+        let backend = match &com1 {
+            Self::Pipes => "stdio".into(),
+            Self::Socket(Listener(socket)) => {
+                let (host, port) = (Ipv4Addr::LOCALHOST, socket.local_addr()?.port());
+                format!("socket,host={host},port={port},nodelay=on")
+            }
+        };
+        let device = format!("{backend},id=com1,logfile={}", escape(copy));
+        qemu.args(["-chardev", &device, "-serial", "chardev:com1"]);
+        Ok(com1)
+    }
+
+    fn new(qemu: &mut Command) -> io::Result<Self> {
+        if cfg!(windows) || env::var_os(SOCKET_VARIABLE).is_some() {
+            qemu.stdin(Stdio::null()).stdout(Stdio::null());
+            Ok(Self::Socket(Listener::new()?))
+        } else {
+            qemu.stdin(Stdio::piped()).stdout(Stdio::piped());
+            Ok(Self::Pipes)
+        }
     }
 
     /// If QEMU has failed to start, the output is at its end.

@@ -21,4 +21,5 @@ mod system;
 pub use description::Addition;
 pub use error::{Error, Location};
 pub use image::{KERNEL, assemble, assemble_one, save};
+pub use schema::Source;
 pub use system::{Swap, System};

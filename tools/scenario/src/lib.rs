@@ -16,6 +16,7 @@
 
 mod encoding;
 mod keys;
+mod motion;
 mod phrase;
 mod reference;
 mod report;
@@ -24,6 +25,8 @@ mod scenario;
 mod session;
 mod step;
 
+#[doc(hidden)]
+pub use report::printable;
 pub use report::{Failure, Outcome, junit};
 pub use runner::Runner;
 pub use scenario::{Mistakes, Scenario};

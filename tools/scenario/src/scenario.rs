@@ -13,6 +13,8 @@ use crate::{Failure, encoding};
 const EXTENSION: &str = "scenario";
 /// After this many in one file, it is probably no scenario at all.
 const MOST_MISTAKES: usize = 20;
+/// The most that `repeat` may make.
+const MOST_STEPS: usize = 10_000;
 
 /// A file of steps that has no mistakes.
 #[derive(Clone, Debug)]
@@ -26,6 +28,8 @@ pub struct Line {
     pub number: usize,
     pub text: String,
     pub step: Step,
+    /// Of the innermost `repeat`, from 1.
+    pub round: Option<u16>,
 }
 
 /// What is wrong with some files. Shown as a line each: `FILE:LINE: cause`.
@@ -58,6 +62,26 @@ impl Scenario {
     /// Takes the steps on a machine that has booted, until one fails.
     pub fn play(&self, machine: &mut Machine) -> Result<(), Box<Failure>> {
         Session::play(machine, &self.lines)
+    }
+
+    /// The same, with each `save` writing to `folder`, under the last part of its file's name.
+    #[doc(hidden)]
+    pub fn saving_in(mut self, folder: &Path) -> Self {
+        for line in &mut self.lines {
+            if let Step::Save(path) = &mut line.step {
+                *path = folder.join(path.file_name().unwrap_or_default());
+            }
+        }
+        self
+    }
+
+    /// The files that its `save` steps write.
+    #[doc(hidden)]
+    pub fn saves(&self) -> impl Iterator<Item = &Path> {
+        self.lines.iter().filter_map(|line| match &line.step {
+            Step::Save(path) => Some(path.as_path()),
+            _ => None,
+        })
     }
 
     /// Whether a step has the name of `program` as a word.
@@ -94,7 +118,12 @@ impl Scenario {
             };
             let text = text.to_owned();
             match step {
-                Ok(step) => lines.push(Line { number, text, step }),
+                Ok(step) => lines.push(Line {
+                    number,
+                    text,
+                    step,
+                    round: None,
+                }),
                 Err(_) if text.contains(" #") && is_sound_without_comment(&text, folder) => {
                     mistakes.push((number, "a comment needs a line of its own".into()));
                 }
@@ -103,7 +132,12 @@ impl Scenario {
         }
         // A line that could not be read would make those after it look out of order.
         if mistakes.is_empty() {
-            mistakes = out_of_order(&lines);
+            match unroll(std::mem::take(&mut lines)) {
+                Ok(unrolled) => (mistakes, lines) = (out_of_order(&unrolled), unrolled),
+                Err(mistake) => mistakes.push(mistake),
+            }
+            mistakes.sort();
+            mistakes.dedup();
         }
         let mistakes = mistakes.iter().take(MOST_MISTAKES);
         let mistakes = Vec::from_iter(mistakes.map(|(line, why)| format!("{name}:{line}: {why}")));
@@ -142,6 +176,36 @@ fn is_sound_without_comment(text: &str, folder: &Path) -> bool {
     (text.split_once(" #")).is_some_and(|(step, _)| Step::parse(step, folder).is_ok())
 }
 
+/// Writes each `repeat` out.
+fn unroll(lines: Vec<Line>) -> Result<Vec<Line>, (usize, String)> {
+    let (mut unrolled, mut open) = (Vec::<Line>::new(), Vec::new());
+    for line in lines {
+        match line.step {
+            Step::Repeat(count) => open.push((line.number, count, unrolled.len())),
+            Step::End => {
+                let Some((number, count, start)) = open.pop() else {
+                    return Err((line.number, "`end` needs a `repeat N` before it".into()));
+                };
+                let body = unrolled.split_off(start);
+                if start + body.len() * usize::from(count) > MOST_STEPS {
+                    return Err((number, format!("this makes more than {MOST_STEPS} steps")));
+                }
+                for round in 1..=count {
+                    unrolled.extend(body.iter().map(|line| Line {
+                        round: line.round.or(Some(round)),
+                        ..line.clone()
+                    }));
+                }
+            }
+            _ => unrolled.push(line),
+        }
+    }
+    match open.pop() {
+        Some((number, ..)) => Err((number, "this `repeat` has no `end`".into())),
+        None => Ok(unrolled),
+    }
+}
+
 /// The steps that cannot work where they stand.
 fn out_of_order(lines: &[Line]) -> Vec<(usize, String)> {
     let (mut started_on, mut remembered) = (None, false);
@@ -160,8 +224,13 @@ fn out_of_order(lines: &[Line]) -> Vec<(usize, String)> {
             }
             (Step::Expect(Expectation::Exit), Some(_)) => started_on = None,
             (Step::RememberScreen, _) => remembered = true,
-            (Step::Expect(Expectation::SameScreen), _) if !remembered => {
-                return Some("`expect same screen` needs a `remember screen` before it".into());
+            (Step::Expect(Expectation::SameScreen | Expectation::DifferentScreen), _)
+                if !remembered =>
+            {
+                return Some(format!(
+                    "`{}` needs a `remember screen` before it",
+                    line.text
+                ));
             }
             _ => {}
         }
@@ -207,6 +276,14 @@ mod tests {
             ("expect picture gone.png", "cannot read gone.png"),
             ("expect exit", "needs a `start`"),
             ("expect same screen", "needs a `remember screen`"),
+            ("expect different screen", "needs a `remember screen`"),
+            ("expect no", "`expect no sound` or `expect no output TEXT`"),
+            ("expect still screen", "`expect still screen for TIME`"),
+            ("expect faster while Spcae", "no key is called"),
+            ("repeat 0", "from 1 to 1000"),
+            ("repeat 2", "has no `end`"),
+            ("end", "needs a `repeat N`"),
+            ("repeat 101\nrepeat 100\npress A\nend\nend", "10000 steps"),
             ("swap vbe", "`swap ROLE DRIVER`"),
             ("press Entre", "no key is called `Entre`"),
             ("press A # left", "a line of its own"),
@@ -230,6 +307,15 @@ mod tests {
         assert_eq!(mistakes("x\nrun ls\ny").lines().count(), 2);
         assert_eq!(mistakes("# nothing"), "a: there are no steps");
         assert!(mistakes(b"PK\x03\x04\0\0").contains("not plain text"));
+    }
+
+    #[test]
+    fn a_repeat_is_written_out_and_may_hold_another() {
+        let text = b"repeat 2\npress A\nrepeat 3\npress B\nend\nend\npress C";
+        let lines = Scenario::parse("a", text).unwrap().lines;
+        let numbers = Vec::from_iter(lines.iter().map(|line| line.number));
+        assert_eq!(numbers, [2, 4, 4, 4, 2, 4, 4, 4, 7]);
+        assert!(mistakes("repeat 3\nstart snake\nend").starts_with("a:2: the shell is still"));
     }
 
     #[test]

@@ -1,16 +1,16 @@
 //! Taking the steps of one scenario on one machine.
 
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use pome_harness::{Error, LogLine, Machine, PROMPT, Picture, VideoMode};
 
 use crate::Failure;
 use crate::keys::Control;
+use crate::motion::{self, Frame, Motion};
 use crate::phrase::Phrase;
 use crate::reference::on_vga;
 use crate::scenario::Line;
-use crate::step::{Expectation, Step};
+use crate::step::{Assertion, Expectation, Step};
 
 /// How much of what was seen a failure shows. The serial log has the rest.
 const LINES_SHOWN: usize = 25;
@@ -28,7 +28,7 @@ pub struct Session<'a> {
     machine: &'a mut Machine,
     progress: Progress,
     /// When the latest command was entered, unless input has followed it.
-    entered: Option<Instant>,
+    entered: Option<Duration>,
     /// What the latest `run` or `start` began.
     program: String,
 }
@@ -42,12 +42,14 @@ struct Progress {
     output_start: usize,
     output_read: usize,
     /// The output's length when it last grew, and the time.
-    last_growth: Option<(usize, Instant)>,
+    last_growth: Option<(usize, Duration)>,
+    /// Where its log lines begin.
+    log_start: usize,
     log_read: usize,
     errors_read: usize,
     /// How many `expect error` steps the whole scenario has.
     errors_allowed: usize,
-    remembered: Option<Picture>,
+    remembered: Option<(Picture, Frame)>,
 }
 
 impl<'a> Session<'a> {
@@ -73,7 +75,10 @@ impl<'a> Session<'a> {
             let backtrace = session.backtrace();
             return Err(Box::new(Failure {
                 line: line.number,
-                step: line.text.clone(),
+                step: match line.round {
+                    None => line.text.clone(),
+                    Some(round) => format!("{} (round {round})", line.text),
+                },
                 expected,
                 seen,
                 warnings: warnings(session.machine),
@@ -86,8 +91,12 @@ impl<'a> Session<'a> {
     }
 
     fn take(&mut self, step: &Step) -> Result {
-        if let Step::Type(_) | Step::Press(_) | Step::Hold(_) | Step::Release(_) | Step::Point(..) =
-            step
+        if let Step::Type(_)
+        | Step::Press(_)
+        | Step::Hold(_)
+        | Step::Release(_)
+        | Step::Point(..)
+        | Step::Assert(Assertion::Faster(..)) = step
         {
             self.let_program_start()?;
         }
@@ -106,13 +115,62 @@ impl<'a> Session<'a> {
             Step::Hold(controls) => controls.iter().try_for_each(|&it| self.hold(it))?,
             Step::Release(controls) => controls.iter().try_for_each(|&it| self.release(it))?,
             Step::Point(x, y) => self.machine.point_at(*x, *y)?,
-            Step::Wait(time) => thread::sleep(*time),
+            Step::Wait(time) => self.machine.pass(*time)?,
             Step::Timeout(time) => self.machine.set_timeout(*time),
             Step::Save(path) => screen(self.machine)?.save(path)?,
-            Step::RememberScreen => self.progress.remembered = Some(screen(self.machine)?),
+            Step::RememberScreen => {
+                let picture = screen(self.machine)?;
+                let frame = Frame::with(picture.clone(), self.machine)?;
+                self.progress.remembered = Some((picture, frame));
+            }
+            Step::ForgetSound => self.machine.forget_sound(),
+            Step::Repeat(_) | Step::End => unreachable!("a scenario's lines are unrolled"),
             Step::Expect(expectation) => self.expect(expectation)?,
+            Step::Assert(assertion) => {
+                if let Some(seen) = self.refute(assertion)? {
+                    return Err(Error::new(seen));
+                }
+            }
         }
         Ok(())
+    }
+
+    /// What was seen, if `assertion` is false.
+    fn refute(&mut self, assertion: &Assertion) -> Result<Option<String>> {
+        let first_with = |phrase: &Phrase, text: &str| {
+            let found = text.lines().find(|line| phrase.end_in(line).is_some());
+            found.map(|line| excerpt(line, ""))
+        };
+        Ok(match assertion {
+            Assertion::NoOutput(phrase) => {
+                let output = self.progress.output(self.machine);
+                let since_start = output.get(self.progress.output_start..);
+                first_with(phrase, since_start.unwrap_or_default())
+            }
+            Assertion::NoLog(phrase) => {
+                self.machine.pass(LOG_DELAY)?;
+                let mut lines = self.machine.log()[self.progress.log_start..].iter();
+                lines.find_map(|line| first_with(phrase, &line.text))
+            }
+            Assertion::NoSound => match self.machine.has_sounded()? {
+                true => Some(tones(self.machine, "a noise")?),
+                false => None,
+            },
+            Assertion::StillScreen(time) => {
+                let motion = Motion::watch(self.machine, *time)?;
+                (!motion.is_still()).then(|| motion.to_string())
+            }
+            Assertion::Faster(control, time) => {
+                let calm = Motion::watch(self.machine, *time)?;
+                self.hold(*control)?;
+                // What changes once, at the press itself, is no motion.
+                self.machine.pass(2 * motion::INTERVAL)?;
+                let held = Motion::watch(self.machine, *time)?;
+                self.release(*control)?;
+                (!held.is_faster_than(&calm))
+                    .then(|| format!("without the key: {calm}\nwith it: {held}"))
+            }
+        })
     }
 
     /// Enters a command, whose expectations nothing from before it may meet.
@@ -120,7 +178,8 @@ impl<'a> Session<'a> {
         let mut words = command.split_whitespace();
         self.program = words.find(|&word| word != "run").unwrap_or_default().into();
         self.machine.forget_sound();
-        self.progress.log_read = self.machine.log().len();
+        self.progress.log_start = self.machine.log().len();
+        self.progress.log_read = self.progress.log_start;
         self.enter(command)?;
         self.progress.output_start = self.progress.earlier_output.len();
         self.progress.output_read = self.progress.output_start;
@@ -133,7 +192,7 @@ impl<'a> Session<'a> {
             self.progress.earlier_output.push('\n');
         }
         self.machine.start(command)?;
-        self.entered = Some(Instant::now());
+        self.entered = Some(self.machine.now());
         Ok(())
     }
 
@@ -142,9 +201,11 @@ impl<'a> Session<'a> {
     fn let_program_start(&mut self) -> Result {
         if let Some(entered) = self.entered.take() {
             while !self.machine.monitor("info registers")?.contains("HLT=1")
-                && entered.elapsed() < STARTING_TIME
+                && let waited = self.machine.now() - entered
+                && waited < STARTING_TIME
             {
-                thread::sleep(Duration::from_millis(2));
+                self.machine
+                    .pass(Duration::from_millis(2).max(waited / 10))?;
             }
         }
         Ok(())
@@ -192,7 +253,7 @@ impl<'a> Session<'a> {
         let running = self.machine.catch_running(program);
         let running = running.map(|calls| format!("{program} is still running, in:\n{calls}"));
         let text = running.or_else(|| {
-            thread::sleep(LOG_DELAY);
+            _ = self.machine.pass(LOG_DELAY);
             self.machine.backtrace()
         });
         text.unwrap_or_default().trim_end().into()
@@ -200,12 +261,23 @@ impl<'a> Session<'a> {
 
     /// What was expected, and what was seen.
     fn explain(&mut self, line: &Line, error: &Error) -> (String, String) {
+        let words = |skip| Vec::from_iter(line.text.split_whitespace().skip(skip)).join(" ");
         let expectation = match &line.step {
+            Step::Assert(assertion) => {
+                let expected = match assertion {
+                    Assertion::NoOutput(_) => format!("no `{}` in the output", words(3)),
+                    Assertion::NoLog(_) => format!("no log line with `{}`", words(3)),
+                    Assertion::NoSound => "silence".into(),
+                    Assertion::StillScreen(_) => "no change of the screen".into(),
+                    Assertion::Faster(..) => "the screen to change faster with the key".into(),
+                };
+                return (expected, error.to_string());
+            }
             Step::Expect(expectation) => expectation,
             Step::Run(_) | Step::Disturb(_) => &Expectation::Exit,
             _ => return ("the step to be carried out".into(), error.to_string()),
         };
-        let words = Vec::from_iter(line.text.split_whitespace().skip(2)).join(" ");
+        let words = words(2);
         let expected = match expectation {
             Expectation::Output(_) => format!("`{words}` in the output"),
             Expectation::Error(_) => format!("an error with `{words}`"),
@@ -215,6 +287,8 @@ impl<'a> Session<'a> {
             Expectation::Mode(_) => format!("{words} mode"),
             Expectation::Picture(_) => format!("{words} somewhere on the screen"),
             Expectation::SameScreen => "the remembered screen".into(),
+            Expectation::DifferentScreen => "a screen other than the remembered one".into(),
+            Expectation::Sound => "any sound".into(),
             Expectation::Pitches(_) => format!("{words} Hz"),
         };
         // The first line says why the wait ended: the timeout, a kernel panic, or the end of QEMU.
@@ -249,6 +323,11 @@ impl Progress {
             Expectation::Mode(mode) => machine.video_mode()? == *mode,
             Expectation::Picture(reference) => reference.is_on(&screen(machine)?),
             Expectation::SameScreen => self.pixels_changed(&screen(machine)?) == Some(0),
+            Expectation::DifferentScreen => {
+                let frame = Frame::of(machine)?;
+                (self.remembered.as_ref()).is_some_and(|(_, old)| old.difference(&frame) > 0)
+            }
+            Expectation::Sound => machine.has_sounded()?,
             Expectation::Pitches(hertz) => machine.sound()?.has_pitches(hertz),
         })
     }
@@ -287,11 +366,8 @@ impl Progress {
                 let changed = self.pixels_changed(&screen);
                 changed.map_or(mode_of(&screen), |count| format!("{count} pixels differ"))
             }
-            Expectation::Pitches(_) => {
-                let sound = machine.sound()?;
-                let tones = sound.tones().iter().map(|tone| format!("{tone:?}\n"));
-                excerpt(&String::from_iter(tones), "silence")
-            }
+            Expectation::DifferentScreen => "it has not changed".into(),
+            Expectation::Sound | Expectation::Pitches(_) => tones(machine, "silence")?,
         })
     }
 
@@ -305,12 +381,12 @@ impl Progress {
         let same_length = self
             .last_growth
             .filter(|&(length, _)| length == output.len());
-        let (_, grew) =
-            *(self.last_growth).insert(same_length.unwrap_or((output.len(), Instant::now())));
+        let now = machine.now();
+        let (_, grew) = *(self.last_growth).insert(same_length.unwrap_or((output.len(), now)));
         let unread = output.get(self.output_read..).unwrap_or_default();
         // Until a space follows it, `1` may yet become `10` or `1.5`.
         let is_whole = |&end: &usize| {
-            unread[end..].contains(char::is_whitespace) || grew.elapsed() >= SETTLING_TIME
+            unread[end..].contains(char::is_whitespace) || now - grew >= SETTLING_TIME
         };
         let end = phrase.end_in(unread).filter(is_whole);
         self.output_read += end.unwrap_or(0);
@@ -339,10 +415,8 @@ impl Progress {
 
     /// `None` if the mode has changed.
     fn pixels_changed(&self, screen: &Picture) -> Option<usize> {
-        let before = self
-            .remembered
-            .as_ref()
-            .filter(|it| it.size() == screen.size())?;
+        let remembered = self.remembered.as_ref();
+        let (before, _) = remembered.filter(|(old, _)| old.size() == screen.size())?;
         let pairs = before.pixels().iter().zip(screen.pixels());
         Some(
             pairs
@@ -359,6 +433,13 @@ pub fn screen(machine: &mut Machine) -> Result<Picture> {
         VideoMode::Graphics if screen.size() != (640, 400) => screen.resized(640, 400),
         _ => screen,
     })
+}
+
+/// The latest that have sounded.
+fn tones(machine: &mut Machine, otherwise: &str) -> Result<String> {
+    let sound = machine.sound()?;
+    let lines = sound.tones().iter().map(|tone| format!("{tone:?}\n"));
+    Ok(excerpt(&String::from_iter(lines), otherwise))
 }
 
 fn warnings(machine: &mut Machine) -> String {

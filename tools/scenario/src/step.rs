@@ -10,7 +10,7 @@ use crate::phrase::Phrase;
 use crate::reference::Reference;
 
 /// How each step is written. A mistake quotes from here.
-const FORMS: [&str; 22] = [
+const FORMS: [&str; 32] = [
     "run COMMAND",
     "start COMMAND",
     "kill NAME",
@@ -24,6 +24,9 @@ const FORMS: [&str; 22] = [
     "timeout TIME",
     "save FILE.png",
     "remember screen",
+    "forget sound",
+    "repeat N",
+    "end",
     "expect output TEXT",
     "expect error TEXT",
     "expect log TEXT",
@@ -32,8 +35,17 @@ const FORMS: [&str; 22] = [
     "expect mode text|graphics",
     "expect picture FILE.png",
     "expect same screen",
+    "expect different screen",
+    "expect still screen for TIME",
+    "expect faster while KEY [for TIME]",
     "expect pitch HZ...",
+    "expect sound",
+    "expect no sound",
+    "expect no output TEXT",
+    "expect no log TEXT",
 ];
+const USUAL_WATCH: Duration = Duration::from_secs(1);
+const MOST_ROUNDS: u16 = 1000;
 const LONGEST_TIME: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +64,22 @@ pub enum Step {
     Timeout(Duration),
     Save(PathBuf),
     RememberScreen,
+    ForgetSound,
+    /// This and [`Self::End`] are gone once the whole file is read.
+    Repeat(u16),
+    End,
     Expect(Expectation),
+    Assert(Assertion),
+}
+
+/// An `expect` that looks once, or for a set time, and does not wait until it is true.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Assertion {
+    NoOutput(Phrase),
+    NoLog(Phrase),
+    NoSound,
+    StillScreen(Duration),
+    Faster(Control, Duration),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +92,8 @@ pub enum Expectation {
     Mode(VideoMode),
     Picture(Reference),
     SameScreen,
+    DifferentScreen,
+    Sound,
     Pitches(Vec<u16>),
 }
 
@@ -91,9 +120,34 @@ impl Step {
             ("timeout", [_, ..]) => Self::Timeout(time(rest)?),
             ("save", [_, ..]) => Self::Save(png_file(rest, folder)?),
             ("remember", _) if rest.eq_ignore_ascii_case("screen") => Self::RememberScreen,
-            ("expect", _) => Self::Expect(Expectation::parse(rest, folder)?),
+            ("forget", _) if rest.eq_ignore_ascii_case("sound") => Self::ForgetSound,
+            ("repeat", [count]) => Self::Repeat(number("N", count, 1, MOST_ROUNDS)?),
+            ("end", []) => Self::End,
+            ("expect", _) => match Assertion::parse(rest)? {
+                Some(assertion) => Self::Assert(assertion),
+                None => Self::Expect(Expectation::parse(rest, folder)?),
+            },
             _ => return Err(advice("", &verb)),
         })
+    }
+}
+
+impl Assertion {
+    fn parse(text: &str) -> Result<Option<Self>, String> {
+        let lowercase = text.to_lowercase();
+        let words = Vec::from_iter(lowercase.split_whitespace());
+        let phrase = || Phrase::new(first_word(first_word(text).1).1);
+        Ok(Some(match &words[..] {
+            ["no", "output", _, ..] => Self::NoOutput(phrase()?),
+            ["no", "log", _, ..] => Self::NoLog(phrase()?),
+            ["no", "sound"] => Self::NoSound,
+            ["still", "screen", "for", rest @ ..] => Self::StillScreen(time(&rest.join(" "))?),
+            ["faster", "while", key] => Self::Faster(Control::named(key)?, USUAL_WATCH),
+            ["faster", "while", key, "for", rest @ ..] => {
+                Self::Faster(Control::named(key)?, time(&rest.join(" "))?)
+            }
+            _ => return Ok(None),
+        }))
     }
 }
 
@@ -112,6 +166,8 @@ impl Expectation {
             ("mode", ["graphics"]) => Self::Mode(VideoMode::Graphics),
             ("picture", [_, ..]) => Self::Picture(Reference::load(&png_file(rest, folder)?)?),
             ("same", ["screen"]) => Self::SameScreen,
+            ("different", ["screen"]) => Self::DifferentScreen,
+            ("sound", []) => Self::Sound,
             ("pitch", [_, ..]) => Self::Pitches(each(words, |it| number("HZ", it, 20, 20_000))?),
             _ => return Err(advice("expect ", &kind)),
         })
@@ -124,11 +180,13 @@ fn first_word(text: &str) -> (String, &str) {
     (word.to_lowercase(), rest.trim())
 }
 
-/// The form that `word` begins after `prefix`, or else the words that can stand there.
+/// The forms that `word` begins after `prefix`, or else the words that can stand there.
 fn advice(prefix: &str, word: &str) -> String {
     let forms = FORMS.iter().filter_map(|form| form.strip_prefix(prefix));
-    if let Some(form) = forms.clone().find(|form| first_word(form).0 == word) {
-        return format!("write this step as `{prefix}{form}`");
+    let begun = forms.clone().filter(|form| first_word(form).0 == word);
+    let begun = Vec::from_iter(begun.map(|form| format!("`{prefix}{form}`")));
+    if !begun.is_empty() {
+        return format!("write this step as {}", begun.join(" or "));
     }
     let mut known = Vec::from_iter(forms.map(|form| first_word(form).0));
     known.dedup();

@@ -89,14 +89,14 @@ impl Linker {
             .then_some(Self { version, ..self })
     }
 
-    pub(super) fn link(
+    pub(super) fn step(
         &self,
         objects: &[PathBuf],
         archive: &Path,
         script: &Path,
         address: u32,
         executable: &Path,
-    ) -> Result<()> {
+    ) -> Step {
         let mut command = self.command();
         command.args(["-m", "elf_x86_64", "-static", "--gc-sections"]);
         command.args([
@@ -110,7 +110,7 @@ impl Linker {
         command.arg(format!("--defsym=POME_C_ADDRESS={address:#x}"));
         command.arg("-T").arg(script).args(objects).arg(archive);
         command.arg("-o").arg(executable);
-        let step = Step {
+        Step {
             purpose: format!(
                 "link {}",
                 executable.file_name().unwrap_or_default().display()
@@ -119,11 +119,7 @@ impl Linker {
             command,
             inputs: Inputs::Known([objects, &[archive.into(), script.into()]].concat()),
             output: executable.into(),
-        };
-        if !step.is_fresh() {
-            step.run()?;
         }
-        Ok(())
     }
 }
 

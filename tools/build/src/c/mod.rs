@@ -1,6 +1,7 @@
 //! Compiles a folder of C and C++ into a program, and links it with `libpome.a`.
 
 mod advice;
+mod allowed;
 mod compiler;
 mod flags;
 mod linker;
@@ -18,17 +19,20 @@ use anyhow::{Result, ensure};
 
 pub use compiler::{Compiler, Language, compiler};
 pub use linker::{Linker, linker};
-pub use sources::has_sources;
+pub use sources::{has_cxx, has_sources, is_header, is_source};
 
 use crate::process::status;
-use crate::{Workspace, cache, guest};
-use step::Step;
+use crate::{Sandbox, Workspace, cache, guest};
+use own_flags::OwnFlags;
+use step::{Inputs, Step};
 use symbols::Symbols;
 
 /// The package that becomes `libpome.a`.
 pub const PACKAGE: &str = "pome-c";
 /// Its folder in Pome's source tree.
 const FOLDER: &str = "libs/c";
+/// The most that a stranger's object files may hold together.
+const MOST_OBJECTS_MIB: u64 = 128;
 
 /// What every C program is built against.
 #[derive(Clone, Debug)]
@@ -82,6 +86,64 @@ pub fn build_with(
     scratch: &Path,
     find: impl Fn(Language) -> Result<Compiler>,
 ) -> Result<PathBuf> {
+    let own_flags = OwnFlags::read(&absolute(&program.folder)?)?;
+    let mut announcement = Some(format!(
+        "{} ({})",
+        program.name,
+        absolute(&program.folder)?.display()
+    ));
+    let run = |steps: &[&Step]| {
+        let stale = Vec::from_iter(steps.iter().copied().filter(|step| !step.is_fresh()));
+        let compiles = |step: &&Step| matches!(step.inputs, Inputs::Depfile(_));
+        if let Some(text) = announcement.take_if(|_| stale.iter().any(compiles)) {
+            status("Compiling", text);
+        }
+        run_in_parallel(&stale)
+    };
+    build_by(program, library, scratch, find, &own_flags, run)
+}
+
+/// Builds a stranger's program. The flags that it may not use are left out, and go to `notes`.
+pub fn build_in(
+    sandbox: &mut Sandbox,
+    program: &Program,
+    library: &Library,
+    notes: &mut Vec<String>,
+) -> Result<PathBuf> {
+    let mut own_flags = OwnFlags::read(&program.folder)?;
+    let refused = own_flags.restrict(sandbox.source(), &program.folder);
+    if !refused.is_empty() {
+        notes.push(format!(
+            "flags that are not allowed were left out: {}",
+            refused.join(" ")
+        ));
+    }
+    sandbox.allow(library.source.join(FOLDER));
+    sandbox.allow(&library.archive);
+    let (scratch, mut size) = (sandbox.scratch().to_owned(), 0);
+    let run = |steps: &[&Step]| {
+        for step in steps {
+            step.run_in(sandbox)?;
+            size += fs::metadata(&step.output)?.len();
+            ensure!(
+                size <= MOST_OBJECTS_MIB << 20,
+                "it compiles to more than the limit of {MOST_OBJECTS_MIB} MiB"
+            );
+        }
+        Ok(())
+    };
+    build_by(program, library, &scratch, compiler, &own_flags, run)
+}
+
+/// Hands the steps to `run`, a batch at a time.
+fn build_by(
+    program: &Program,
+    library: &Library,
+    scratch: &Path,
+    find: impl Fn(Language) -> Result<Compiler>,
+    own_flags: &OwnFlags,
+    mut run: impl FnMut(&[&Step]) -> Result<()>,
+) -> Result<PathBuf> {
     // The compiler runs in the program's folder, where a relative path would lead astray.
     let (folder, scratch) = (absolute(&program.folder)?, absolute(scratch)?);
     let support = absolute(library.source.join(FOLDER))?;
@@ -96,7 +158,6 @@ pub fn build_with(
     }
     let _lock = cache::lock(&scratch)?;
 
-    let own_flags = own_flags::OwnFlags::read(&folder)?;
     let headers = sources::headers(&folder);
     let (mut units, mut streams, mut compilers) = (Vec::new(), Vec::new(), Vec::new());
     for language in [Language::C, Language::Cxx] {
@@ -139,14 +200,8 @@ pub fn build_with(
 
     let linker = linker(&compilers)?;
     let (mut symbols, mut objects) = (Symbols::default(), Vec::new());
-    let mut announcement = Some(format!("{} ({})", program.name, folder.display()));
     for batch in [&units, &streams] {
-        let steps = batch.iter().map(|(_, step)| step);
-        let stale: Vec<_> = steps.filter(|step| !step.is_fresh()).collect();
-        if let Some(text) = announcement.take_if(|_| !stale.is_empty()) {
-            status("Compiling", text);
-        }
-        run_in_parallel(&stale)?;
+        run(&Vec::from_iter(batch.iter().map(|(_, step)| step)))?;
         for (source, step) in batch {
             symbols.add(source, &step.output)?;
             objects.push(step.output.clone());
@@ -159,7 +214,7 @@ pub fn build_with(
     }
     let executable = scratch.join(&program.name);
     let (archive, script) = (absolute(&library.archive)?, support.join("program.ld"));
-    linker.link(&objects, &archive, &script, program.address, &executable)?;
+    run(&[&linker.step(&objects, &archive, &script, program.address, &executable)])?;
     Ok(executable)
 }
 

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use encoding_rs::UTF_8;
 
 use super::Language;
+use super::allowed::{self, PATH_FLAGS};
 
 /// How the usual flags start. A macro's value can hold a minus sign, but hardly one of these.
 const FLAG_STARTS: [&str; 13] = [
@@ -26,8 +27,6 @@ const FLAG_STARTS: [&str; 13] = [
     "-fcommon",
     "-lm",
 ];
-/// The flags that take a path. A space would be part of it, and a missing folder is no error.
-const PATH_FLAGS: [&str; 5] = ["-I", "-isystem", "-iquote", "-idirafter", "-include"];
 
 #[derive(Debug, PartialEq)]
 pub struct OwnFlags(Vec<String>);
@@ -53,6 +52,13 @@ impl OwnFlags {
             flags.extend((!line.is_empty()).then(|| line.to_owned()));
         }
         Ok(Self(flags))
+    }
+
+    /// Keeps those that a stranger may use, and returns the others. `folder` is the program's.
+    pub fn restrict(&mut self, root: &Path, folder: &Path) -> Vec<String> {
+        let (allowed, refused) = allowed::partition(std::mem::take(&mut self.0), root, folder);
+        self.0 = allowed;
+        refused
     }
 
     /// Relative paths in them are from the program's folder.
@@ -94,6 +100,7 @@ fn mistake_in(line: &str) -> Option<String> {
             "a line is one argument, so put `{flag}` on a line of its own"
         ));
     }
+    // A space would be part of the path, and a missing folder is no error.
     (PATH_FLAGS.contains(&first) && first != line).then(|| {
         let path = line[first.len()..].trim();
         format!("a line is one argument, so put `{path}` on a line of its own, after `{first}`")

@@ -16,6 +16,11 @@ pub fn has_sources(folder: &Path) -> bool {
     walk(folder, is_source).any(|source| source.is_ok())
 }
 
+/// The same for C++ alone.
+pub fn has_cxx(folder: &Path) -> bool {
+    walk(folder, |path| Language::of(path) == Some(Language::Cxx)).any(|source| source.is_ok())
+}
+
 /// The sources, by their paths from `folder`, in a fixed order.
 pub fn find(folder: &Path) -> Result<Vec<PathBuf>> {
     let relative = |source: walkdir::Result<DirEntry>| -> Result<_> {
@@ -27,17 +32,18 @@ pub fn find(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// The files that look like headers, in a fixed order.
 pub fn headers(folder: &Path) -> Vec<PathBuf> {
-    let is_header = |path: &Path| {
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        ["h", "hh", "hpp", "hxx", "inc"]
-            .iter()
-            .any(|&known| extension == known)
-    };
     let found = walk(folder, is_header).flatten();
     found.map(DirEntry::into_path).collect()
 }
 
-fn is_source(path: &Path) -> bool {
+pub fn is_header(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    ["h", "hh", "hpp", "hxx", "inc"]
+        .iter()
+        .any(|&known| extension == known)
+}
+
+pub fn is_source(path: &Path) -> bool {
     Language::of(path).is_some()
 }
 

@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::advice;
-use crate::cache;
+use crate::{Sandbox, cache};
 
 pub struct Step {
     /// What follows "cannot" if it fails.
@@ -70,6 +70,16 @@ impl Step {
             fs::write(self.stamp_file(), stamp)?;
         }
         Ok(())
+    }
+
+    /// Leaves no stamp, since a sandbox is used once.
+    pub fn run_in(&self, sandbox: &mut Sandbox) -> Result<()> {
+        fs::create_dir_all(self.folder_of_output())?;
+        sandbox.run(&self.command).map_err(|error| {
+            let messages = format!("{error:#}");
+            let (purpose, advice) = (&self.purpose, advice::on(&messages));
+            anyhow!("cannot {purpose}\n{messages}{advice}")
+        })
     }
 
     fn folder_of_output(&self) -> &Path {

@@ -11,6 +11,7 @@ mod disk;
 mod dist;
 mod doctor;
 mod exec;
+mod grade;
 mod iso;
 mod lab;
 mod lint;
@@ -37,6 +38,7 @@ pub enum Shared {
     Conform(conform::Arguments),
     Compare(compare::Arguments),
     Lab(lab::Arguments),
+    Grade(grade::Arguments),
     Disk(disk::Arguments),
     Iso(iso::Arguments),
     Doctor(doctor::Arguments),
@@ -73,6 +75,7 @@ impl Shared {
             Self::Conform(arguments) => conform::execute(arguments, tool),
             Self::Compare(arguments) => compare::execute(arguments, tool),
             Self::Lab(arguments) => lab::execute(arguments, tool),
+            Self::Grade(arguments) => grade::execute(arguments, tool),
             Self::Disk(arguments) => disk::execute(arguments),
             Self::Iso(arguments) => iso::execute(arguments, tool),
             Self::Doctor(arguments) => doctor::execute(arguments, tool),

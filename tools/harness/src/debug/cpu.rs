@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::time::Duration;
-use std::{fs, io, iter, thread};
+use std::{fs, io, iter};
 
 use elf::ElfBytes;
 use elf::endian::LittleEndian;
@@ -63,13 +63,10 @@ impl Machine {
             loads.any(|load| address.wrapping_sub(load.p_vaddr) < load.p_memsz)
         };
         for _ in 0..SAMPLES {
-            self.monitor("stop").ok()?;
-            let calls = self.calls_if(is_own);
-            self.monitor("cont").ok()?;
-            if let Some(calls) = calls.ok()? {
+            if let Some(calls) = self.paused(|machine| machine.calls_if(is_own)).ok()? {
                 return explain(&Backtrace::new(program, calls).to_string(), &executables);
             }
-            thread::sleep(SAMPLE_INTERVAL);
+            self.pass(SAMPLE_INTERVAL).ok()?;
         }
         None
     }
