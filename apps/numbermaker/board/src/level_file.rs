@@ -1,4 +1,4 @@
-//! Reads a level from text. `docs/numbermaker.md` describes the format.
+//! Reads a level from text. `docs/games.md` describes the format.
 
 use alloc::string::{String, ToString};
 use alloc::{format, vec::Vec};

@@ -148,7 +148,7 @@ fn the_benchmark_factory_has_its_stated_size_and_keeps_working() {
 
 #[test]
 fn the_manual_shows_a_level_that_works() {
-    let manual = include_str!("../../../../docs/numbermaker.md");
+    let manual = include_str!("../../../../docs/games.md");
     let level: Level = manual.split("```").nth(1).unwrap().parse().unwrap();
     assert!(steps_to_solve(level.solved_board()).is_some());
 }
