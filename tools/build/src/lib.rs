@@ -10,6 +10,7 @@ mod folder;
 mod freshness;
 mod guest;
 pub mod iso;
+pub mod kernel;
 pub mod kit;
 pub mod mirror;
 mod plan;

@@ -6,7 +6,7 @@ use std::{fs, slice};
 use anyhow::{Context, Result, bail};
 use pome_mkimage::{KERNEL, Swap, System};
 
-use crate::{Folder, Kit, cache, kit};
+use crate::{Folder, Kit, cache, kernel, kit};
 
 pub const IMAGE_NAME: &str = "pome.img";
 /// How many plans keep their ELF files and images.
@@ -18,6 +18,7 @@ pub struct Plan<'kit> {
     pub system: System,
     pub folders: Vec<Folder>,
     swaps: Vec<Swap>,
+    kernel: Option<kernel::Sources>,
     /// Where its ELF files are gathered, for backtraces and gdb. Different plans never share it.
     pub executables: PathBuf,
 }
@@ -51,7 +52,15 @@ impl<'kit> Plan<'kit> {
             system,
             folders,
             swaps: swaps.to_vec(),
+            kernel: None,
         })
+    }
+
+    /// The same with the files in `changes` laid over the kernel's.
+    pub fn with_kernel(mut self, changes: &Path) -> Result<Self> {
+        self.kernel = Some(kernel::Sources::read(self.kit.source(), changes)?);
+        (self.executables).add_extension(cache::key(changes.canonicalize()?));
+        Ok(self)
     }
 
     /// The same with the drills, and with `driver` in its role from boot.
@@ -80,9 +89,14 @@ impl<'kit> Plan<'kit> {
 
     /// As [`Self::image`], when Pome's own programs are in the folder `compiled` already.
     pub fn image_with(&self, compiled: &Path) -> Result<Vec<u8>> {
-        for name in self.own_programs().into_iter().chain([KERNEL]) {
+        for name in self.own_programs() {
             self.gather(name, &compiled.join(name))?;
         }
+        let kernel = match &self.kernel {
+            Some(sources) => sources.build(self.kit)?,
+            None => compiled.join(KERNEL),
+        };
+        self.gather(KERNEL, &kernel)?;
         self.compile_folders(&self.folders)?;
         Ok(pome_mkimage::assemble(&self.system, &self.executables)?)
     }

@@ -97,41 +97,73 @@ impl Crates {
         sandbox: &mut Sandbox,
         notes: &mut Vec<String>,
     ) -> Result<PathBuf> {
-        sandbox.allow(self.sysroot.join("lib"));
-        for entry in &self.search_path {
-            sandbox.allow(entry.split_once('=').map_or(&**entry, |(_, folder)| folder));
+        let mut build = Build::new(self, sandbox, &[]);
+        let executable = build.binary(name, folder, Some(address));
+        notes.append(&mut build.notes);
+        executable
+    }
+
+    /// The same for the binary in the last of `packages`. The libraries of the others take the place
+    /// of Pome's own.
+    pub(crate) fn compile_replacing(
+        &self,
+        name: &str,
+        packages: &[PathBuf],
+        flags: &[String],
+        sandbox: &mut Sandbox,
+    ) -> Result<PathBuf> {
+        let (program, libraries) = packages.split_last().context("there is no package")?;
+        let mut build = Build::new(self, sandbox, flags);
+        for folder in libraries {
+            let file = build.library(folder, DEEPEST)?;
+            (build.libraries).insert(Package::read(folder)?.library_name(), file);
         }
-        let mut build = Build {
-            crates: self,
-            sandbox,
-            notes,
-            own: BTreeMap::new(),
-        };
-        let package = Package::read(folder)?;
-        let mut externs = build.dependencies(&package, DEEPEST)?;
-        if package.library().is_file() {
-            let library = build.library(folder, DEEPEST)?;
-            externs.insert(package.library_name(), library);
-        }
-        let executable = build.sandbox.scratch().join(name);
-        let mut rustc = build.rustc(&package, &name.replace('-', "_"), &externs);
-        rustc.envs([addresses::variable(name, address)]);
-        rustc.env("CARGO_BIN_NAME", name);
-        rustc.arg(package.binary(name)).arg("-o").arg(&executable);
-        build.run(&rustc, name)?;
-        Ok(executable)
+        build.binary(name, program, None)
     }
 }
 
 struct Build<'a> {
     crates: &'a Crates,
+    /// As in [`Crates`].
+    libraries: BTreeMap<String, PathBuf>,
     sandbox: &'a mut Sandbox,
-    notes: &'a mut Vec<String>,
+    flags: &'a [String],
+    notes: Vec<String>,
     /// The program's own libraries, by their folders.
     own: BTreeMap<PathBuf, PathBuf>,
 }
 
-impl Build<'_> {
+impl<'a> Build<'a> {
+    fn new(crates: &'a Crates, sandbox: &'a mut Sandbox, flags: &'a [String]) -> Self {
+        sandbox.allow(crates.sysroot.join("lib"));
+        for entry in &crates.search_path {
+            sandbox.allow(entry.split_once('=').map_or(&**entry, |(_, folder)| folder));
+        }
+        Self {
+            crates,
+            libraries: crates.libraries.clone(),
+            sandbox,
+            flags,
+            notes: Vec::new(),
+            own: BTreeMap::new(),
+        }
+    }
+
+    fn binary(&mut self, name: &str, folder: &Path, address: Option<u32>) -> Result<PathBuf> {
+        let package = Package::read(folder)?;
+        let mut externs = self.dependencies(&package, DEEPEST)?;
+        if package.library().is_file() {
+            externs.insert(package.library_name(), self.library(folder, DEEPEST)?);
+        }
+        let executable = self.sandbox.scratch().join(name);
+        let mut rustc = self.rustc(&package, &name.replace('-', "_"), &externs);
+        rustc.envs(address.map(|address| addresses::variable(name, address)));
+        rustc.env("CARGO_BIN_NAME", name);
+        rustc.arg(package.binary(name)).arg("-o").arg(&executable);
+        self.run(&rustc, name)?;
+        Ok(executable)
+    }
+
     /// The libraries that `package` can name. Compiles those that are the program's own.
     fn dependencies(
         &mut self,
@@ -141,7 +173,7 @@ impl Build<'_> {
         if package.folder.join("build.rs").exists() || package.text("package", "build").is_some() {
             self.notes.push("its build script was not run".into());
         }
-        let mut externs = self.crates.libraries.clone();
+        let mut externs = self.libraries.clone();
         let table = package.manifest.get("dependencies");
         for (key, entry) in table
             .and_then(Item::as_table_like)
@@ -153,7 +185,7 @@ impl Build<'_> {
             let own =
                 own.and_then(|it| within(self.sandbox.source(), &package.folder, it.as_ref()));
             let original = text("package").unwrap_or(key).replace('-', "_");
-            let libraries = &self.crates.libraries;
+            let libraries = &self.libraries;
             if let Some(folder) = own {
                 externs.insert(name, self.library(&folder, depth - 1)?);
             } else if let Some(file) = libraries.get(&original).or(libraries.get(&name)) {
@@ -179,7 +211,9 @@ impl Build<'_> {
         let externs = self.dependencies(&package, depth)?;
         let file = (self.sandbox.scratch()).join(format!("lib{name}-{}.rlib", self.own.len()));
         let mut rustc = self.rustc(&package, &name, &externs);
-        rustc.arg("--crate-type=rlib").arg(package.library());
+        // Without a mark of its own, rustc could not tell it from a crate of Pome's of that name.
+        rustc.args(["--crate-type=rlib", "-Cmetadata=own"]);
+        rustc.arg(package.library());
         rustc.arg("-o").arg(&file);
         self.run(&rustc, &name)?;
         self.own.insert(folder.into(), file.clone());
@@ -200,7 +234,8 @@ impl Build<'_> {
         rustc
             .args(["--target", TARGET])
             .args(PROFILE)
-            .args(guest::RUSTFLAGS);
+            .args(guest::RUSTFLAGS)
+            .args(self.flags);
         rustc.arg("--sysroot").arg(&self.crates.sysroot);
         rustc.arg(format!("-Ldependency={}", self.sandbox.scratch().display()));
         rustc.args(

@@ -19,11 +19,17 @@ pub struct ImageOptions {
     /// Use this file in place of system.toml
     #[arg(long, value_name = "FILE")]
     system: Option<PathBuf>,
+    /// Build the kernel with the files in this folder laid over Pome's source
+    #[arg(long, value_name = "DIR")]
+    kernel: Option<PathBuf>,
 }
 
 impl ImageOptions {
     pub fn are_default(&self) -> bool {
-        self.folders.is_empty() && self.swap.is_empty() && self.system.is_none()
+        self.folders.is_empty()
+            && self.swap.is_empty()
+            && self.system.is_none()
+            && self.kernel.is_none()
     }
 
     pub fn system_file(&self, kit: &Kit) -> PathBuf {
@@ -60,7 +66,11 @@ impl ImageOptions {
     }
 
     pub fn plan_with<'kit>(&self, kit: &'kit Kit, folders: Vec<Folder>) -> Result<Plan<'kit>> {
-        Plan::new(kit, &self.system_file(kit), folders, &self.swap)
+        let plan = Plan::new(kit, &self.system_file(kit), folders, &self.swap)?;
+        match &self.kernel {
+            Some(changes) => plan.with_kernel(changes),
+            None => Ok(plan),
+        }
     }
 }
 

@@ -44,7 +44,7 @@ pub struct ScenarioOptions {
     #[arg(long)]
     guest_clock: bool,
     /// Boot this image, and build nothing
-    #[arg(long = "image", value_name = "FILE", conflicts_with_all = ["folders", "swap", "system"])]
+    #[arg(long = "image", value_name = "FILE", conflicts_with_all = ["folders", "swap", "system", "kernel"])]
     built: Option<PathBuf>,
     #[command(flatten)]
     hardware: HardwareOptions,

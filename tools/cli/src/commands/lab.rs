@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use pome_build::Kit;
 use pome_build::process::status;
 
+use crate::grade::{Confinement, Grader, Rubric};
 use crate::lab::{self, Lab, Version};
 use crate::tool::Tool;
 
@@ -14,14 +16,19 @@ use crate::tool::Tool;
 #[command(after_help = "Examples:
   cargo xtask lab
   cargo xtask lab ipc --out ipc
+  cargo xtask lab ipc --check ipc
   cargo xtask lab ipc --lang rust --solution --out ipc-solution")]
 pub struct Arguments {
     /// The lab. Without it, the labs are listed
-    #[arg(requires = "out")]
+    #[arg(requires = "action")]
     name: Option<String>,
     /// Write the handout and the skeleton to this folder, which must be new or empty
-    #[arg(long, value_name = "DIR", requires = "name")]
+    #[arg(long, value_name = "DIR", requires = "name", group = "action")]
     out: Option<PathBuf>,
+    /// Run the public checks on your work in DIR [default: the current folder]
+    #[arg(long, value_name = "DIR", requires = "name", group = "action")]
+    #[arg(num_args = 0..=1, default_missing_value = ".")]
+    check: Option<PathBuf>,
     /// Write the solution in place of the skeleton
     #[arg(long, requires = "out")]
     solution: bool,
@@ -32,10 +39,13 @@ pub struct Arguments {
 
 pub fn execute(arguments: Arguments, tool: &Tool) -> Result<ExitCode> {
     let kit = tool.kit()?;
-    let (Some(name), Some(out)) = (&arguments.name, &arguments.out) else {
+    let Some(name) = &arguments.name else {
         return list(kit.source(), tool);
     };
     let lab = Lab::find(kit.source(), name)?;
+    let Some(out) = &arguments.out else {
+        return check(&lab, &arguments.check.unwrap_or_default(), &kit);
+    };
     let version = match arguments.solution {
         true => Version::Solution,
         false => Version::Skeleton,
@@ -48,6 +58,14 @@ pub fn execute(arguments: Arguments, tool: &Tool) -> Result<ExitCode> {
     eprintln!("\nStart with:    {}", out.join(lab::HANDOUT).display());
     eprintln!("Pome's source: {}", kit.source().display());
     Ok(ExitCode::SUCCESS)
+}
+
+fn check(lab: &Lab, work: &Path, kit: &Kit) -> Result<ExitCode> {
+    let rubric = Rubric::find(lab.folder().join("rubric"), kit)?.public();
+    // The code is the user's own, and not every computer has a sandbox.
+    let marks = Grader::new(kit, rubric, Confinement::Off)?.mark(work)?;
+    println!("{marks}");
+    Ok(ExitCode::from(u8::from(!marks.failed().is_empty())))
 }
 
 fn list(source: &Path, tool: &Tool) -> Result<ExitCode> {

@@ -7,7 +7,7 @@ use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use pome_build::rustc::Crates;
-use pome_build::{Confinement, Folder, IMAGE_NAME, Kit, Sandbox, addresses, c};
+use pome_build::{Confinement, Folder, IMAGE_NAME, Kit, Sandbox, addresses, c, kernel};
 use pome_harness::qemu::model_of;
 use pome_mkimage::{Addition, KERNEL, System};
 use tempfile::TempDir;
@@ -171,10 +171,8 @@ impl<'kit> Builder<'kit> {
         })
     }
 
-    /// The folder with the ELF files of all that is not the student's: the kernel, Pome's programs
-    /// and the teacher's.
-    fn pomes_programs(&self) -> &Path {
-        self.shared.path()
+    fn crates(&self) -> Result<&Crates> {
+        once(&self.crates, || Crates::build(self.kit))
     }
 
     /// Builds in `scratch`. What is wrong with the submission goes to `marks`, and then there may be
@@ -192,6 +190,16 @@ impl<'kit> Builder<'kit> {
             Err(error) => return marks.blame(error).map(|()| None),
         };
         let (mut compiled, mut broken) = (BTreeMap::new(), Vec::new());
+        if let Some(folder) = &rubric.kernel {
+            let (crates, objects) = (self.crates()?, scratch.join("objects").join(KERNEL));
+            let mut sandbox = Sandbox::new(self.confinement, &source, &objects);
+            let sources = kernel::Sources::read(self.kit.source(), &source.join(folder));
+            match sources.and_then(|sources| sources.compile(crates, &mut sandbox)) {
+                Ok(executable) => _ = compiled.insert(KERNEL, executable),
+                Err(error) => return marks.blame(error).map(|()| None),
+            }
+            marks.warnings += &sandbox.warnings;
+        }
         for (name, folder) in &folders {
             let objects = scratch.join("objects").join(name);
             let mut sandbox = Sandbox::new(self.confinement, &source, &objects);
@@ -209,8 +217,10 @@ impl<'kit> Builder<'kit> {
             return Ok(None);
         }
 
-        let is_rust = |name: &&str| folders[*name].join("Cargo.toml").is_file();
-        let system = self.system(rubric, &compiled.keys().copied().filter(is_rust).collect())?;
+        let is_rust =
+            |name: &&String| !broken.contains(name) && folders[*name].join("Cargo.toml").is_file();
+        let in_rust = folders.keys().filter(is_rust).map(String::as_str);
+        let system = self.system(rubric, &in_rust.collect())?;
         let system = system.with_data(|name| {
             let app = self.apps.iter().find(|app| app.name == name);
             match folders.get(name).or(app.map(|app| &app.path)) {
@@ -219,12 +229,11 @@ impl<'kit> Builder<'kit> {
             }
         });
         fs::create_dir(&executables)?;
-        let pomes = self.pomes_programs();
         for name in system.programs().map(|(name, _)| name).chain([KERNEL]) {
             let file = match compiled.get(name) {
                 Some(file) => file.clone(),
                 None if folders.contains_key(name) => self.c_tools()?.1.clone(),
-                None => pomes.join(name),
+                None => self.shared.path().join(name),
             };
             let copy = executables.join(name);
             fs::hard_link(&file, &copy).or_else(|_| fs::copy(&file, &copy).map(drop))?;
@@ -252,7 +261,7 @@ impl<'kit> Builder<'kit> {
     ) -> Result<Result<PathBuf>> {
         let address = self.addresses[name];
         if folder.join("Cargo.toml").is_file() {
-            let crates = once(&self.crates, || Crates::build(self.kit))?;
+            let crates = self.crates()?;
             return Ok(match rubric.runs_build_scripts {
                 false => crates.compile(name, folder, address, sandbox, notes),
                 true => self.compile_with_cargo(name, folder, address),
@@ -297,7 +306,8 @@ fn unpack(
     source: &Path,
     notes: &mut Vec<String>,
 ) -> Result<BTreeMap<String, PathBuf>> {
-    let expected = Vec::from_iter(rubric.programs.values().map(PathBuf::as_path));
+    let expected = rubric.programs.values().chain(&rubric.kernel);
+    let expected = Vec::from_iter(expected.map(PathBuf::as_path));
     let mut files = submission::read(path, &expected, notes)?;
     windows::mend(&mut files);
     let find = |wanted: &PathBuf| submission::find_folder(&files, wanted).unwrap_or(wanted.clone());

@@ -88,6 +88,11 @@ impl Marks {
         self.checks.iter().map(|mark| mark.points).sum()
     }
 
+    /// Whether all of its programs are there, and compile.
+    pub fn has_built(&self) -> bool {
+        self.problems.is_empty()
+    }
+
     /// The names of the checks that have not passed.
     pub fn failed(&self) -> Vec<&str> {
         let failed = self.checks.iter().filter(|mark| !mark.has_passed());

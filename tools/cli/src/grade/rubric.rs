@@ -6,7 +6,7 @@ use std::num::NonZero;
 use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use pome_build::Kit;
 use pome_build::sandbox::within;
 use pome_mkimage::Source;
@@ -30,6 +30,7 @@ struct RubricFile {
     program: Option<Spanned<String>>,
     #[serde(default)]
     programs: BTreeMap<String, Spanned<String>>,
+    kernel: Option<Spanned<String>>,
     system: Option<String>,
     #[serde(default)]
     apps: Vec<String>,
@@ -86,6 +87,8 @@ pub struct Rubric {
     pub(super) title: String,
     /// Each of a submission's programs, and its folder there.
     pub(super) programs: BTreeMap<String, PathBuf>,
+    /// The folder of a submission whose files are laid over the kernel's.
+    pub(super) kernel: Option<PathBuf>,
     pub(super) system: Option<PathBuf>,
     /// The folders of the teacher's own programs.
     pub(super) apps: Vec<PathBuf>,
@@ -123,9 +126,11 @@ impl Rubric {
         let folder = path.with_file_name("");
 
         let programs = read_programs(&file, &source)?;
-        let place = &source.file;
+        let kernel =
+            (file.kernel.as_ref()).map(|written| folder_of("the kernel", written, &source));
+        let (kernel, place) = (kernel.transpose()?, &source.file);
         ensure!(
-            !programs.is_empty(),
+            !programs.is_empty() || kernel.is_some(),
             "{place}: it must say what a submission is called, as in `program = \"snake\"`"
         );
         ensure!(!file.check.is_empty(), "{place}: it has no [[check]]");
@@ -141,13 +146,14 @@ impl Rubric {
             );
         }
 
-        let title = file
-            .title
-            .unwrap_or_else(|| Vec::from_iter(programs.keys().map(String::as_str)).join(", "));
+        let parts = programs.keys().map(String::as_str);
+        let parts = Vec::from_iter(parts.chain(kernel.is_some().then_some("the kernel")));
+        let title = file.title.unwrap_or(parts.join(", "));
         let output_kib = file.output_kib.map_or(USUAL_OUTPUT_KIB, NonZero::get);
         Ok(Self {
             title,
             programs,
+            kernel,
             system: file.system.map(|name| beside(&folder, &name)),
             apps: file.apps.iter().map(|name| beside(&folder, name)).collect(),
             devices: file.devices,
@@ -218,21 +224,25 @@ fn beside(folder: &Path, name: &str) -> PathBuf {
     folder.join(name.replace('\\', "/"))
 }
 
+/// The folder that holds `what` in a submission.
+fn folder_of(what: &str, written: &Spanned<String>, source: &Source) -> Result<PathBuf> {
+    let (top, place) = (Path::new(""), source.locate(written));
+    within(top, top, &beside(top, written.get_ref()))
+        .with_context(|| format!("{place}: the folder of {what} must be within a submission"))
+}
+
 fn read_programs(file: &RubricFile, source: &Source) -> Result<BTreeMap<String, PathBuf>> {
-    let (top, mut programs) = (Path::new(""), BTreeMap::new());
+    let mut programs = BTreeMap::new();
     if let Some(name) = &file.program {
         let place = source.locate(name);
         ensure!(
             file.programs.is_empty(),
             "{place}: give `program` or `programs`, not both"
         );
-        programs.insert(name.get_ref().clone(), top.into());
+        programs.insert(name.get_ref().clone(), PathBuf::new());
     }
     for (name, written) in &file.programs {
-        let place = source.locate(written);
-        let Some(folder) = within(top, top, &beside(top, written.get_ref())) else {
-            bail!("{place}: the folder of {name} must be within a submission");
-        };
+        let (place, folder) = (source.locate(written), folder_of(name, written, source)?);
         ensure!(
             programs.values().all(|other| *other != folder),
             "{place}: each program needs a folder of its own"

@@ -1,10 +1,11 @@
 //! The labs: what `lab` writes, and how `grade` marks it.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
-use pome_build::mirror;
+use pome_build::{Kit, Workspace, mirror};
+use pome_cli::grade::{Confinement, Grader, Marks, Rubric};
 use pome_cli::lab::{Edit, Files, HANDOUT, KERNEL, Lab, Version};
 use serde::Deserialize;
 
@@ -17,7 +18,6 @@ const HEADINGS: [&str; 5] = ["Aim", "Background", "Steps", "What to hand in", "H
 #[serde(deny_unknown_fields)]
 struct Expectations {
     format: u32,
-    skeleton_passes: BTreeSet<String>,
     answer: Vec<Answer>,
 }
 
@@ -163,4 +163,92 @@ fn what_a_kernel_labs_handout_names_is_in_its_source() {
         }
     }
     assert!(checked > 40, "{checked}");
+}
+
+#[test]
+fn a_student_is_told_what_is_still_wrong() {
+    let user = User::new();
+    user.does("lab ipc --out ~/mine");
+    let report = user.start("lab ipc --check ~/mine").finish(false);
+    for part in ["FAILED  values (0 of 3)", "hint:", "\n0 of 16 points"] {
+        assert_has(&report, part);
+    }
+    user.does("lab ipc --solution --out ~/done");
+    assert_has(&user.does("lab ipc --check ~/done"), "\n16 of 16 points");
+}
+
+#[test]
+#[ignore = "it compiles the kernel three times; .ci/run runs it"]
+fn a_changed_kernel_boots_and_its_mistakes_name_the_users_file() {
+    let user = User::new();
+    user.does("lab syscall --solution --out ~/mine");
+    let file = user.path("mine/kernel/microkernel/src/syscall.rs");
+    let solution = fs::read_to_string(&file).unwrap();
+    let insert = |line: &str| {
+        let place = "let (id, pages) =";
+        fs::write(&file, solution.replace(place, &format!("{line}\n{place}"))).unwrap();
+    };
+    let run = "run --headless --no-disk --kernel ~/mine/kernel --app ~/mine/usage";
+    for word in ["first", "second"] {
+        insert(&format!("pome_kernel::kprintln!(\"{word} {{}}\", 6 * 7);"));
+        let output = user.start(run).reading("usage\npoweroff\n").finish(true);
+        assert_has(&output, &format!("{word} 42"));
+        assert_has(&output, "status=0");
+    }
+    insert("no_such_function();");
+    assert_has(
+        &user.start(run).finish(false),
+        &format!("{}:", file.display()),
+    );
+    user.write("mine/kernel/task.rs", "");
+    assert_has(&user.start(run).finish(false), "is no part of the kernel");
+}
+
+#[test]
+#[ignore = "it marks about thirty submissions; .ci/run runs it"]
+fn each_answer_to_each_lab_gets_the_marks_that_it_deserves() {
+    let kit = Kit::Source(Workspace::containing(&source()).unwrap());
+    let only = env::var("POME_LAB").ok();
+    let mut labs = labs();
+    labs.retain(|lab| only.as_ref().is_none_or(|name| *name == lab.name));
+    assert!(!labs.is_empty(), "POME_LAB names no lab");
+    let mut surprises = Vec::new();
+    for lab in labs {
+        let rubric = Rubric::find(lab.folder().join("rubric"), &kit).unwrap();
+        let grader = Grader::new(&kit, rubric, Confinement::Required).unwrap();
+        let mut expect = |name: &str, files: Files, is_right: &dyn Fn(&Marks) -> bool| {
+            let (folder, start) = (tempfile::tempdir().unwrap(), std::time::Instant::now());
+            lab.write(&files, folder.path()).unwrap();
+            let marks = grader.mark(folder.path()).unwrap();
+            println!(
+                "{} {name}: {} in {:.1?}",
+                lab.name,
+                marks.total(),
+                start.elapsed()
+            );
+            if !marks.has_built() || !is_right(&marks) {
+                surprises.push(format!("{} {name}:\n{marks}\n", lab.name));
+            }
+        };
+        for language in languages(&lab) {
+            let files = |version| lab.files(version, language).unwrap();
+            let language = language.unwrap_or("the kernel");
+            expect(
+                &format!("solution in {language}"),
+                files(Version::Solution),
+                &|marks| marks.failed().is_empty(),
+            );
+            expect(
+                &format!("skeleton in {language}"),
+                files(Version::Skeleton),
+                &|marks| marks.total() == 0.into(),
+            );
+        }
+        for answer in expectations(&lab).answer {
+            expect(&answer.name, answer.files(&lab), &|marks| {
+                BTreeSet::from_iter(marks.failed().into_iter().map(String::from)) == answer.fails
+            });
+        }
+    }
+    assert!(surprises.is_empty(), "{}", surprises.join("\n"));
 }

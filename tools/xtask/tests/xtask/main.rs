@@ -4,9 +4,9 @@
 mod disks;
 #[cfg(unix)]
 mod exec;
-mod manual;
 #[cfg(unix)]
 mod labs;
+mod manual;
 mod repository;
 #[cfg(unix)]
 mod running;
