@@ -8,8 +8,9 @@
 //! the guest's time and can pause the machine. The host sets that card through QEMU's qtest socket,
 //! which reads and writes the guest's ports and memory. Pome itself takes no part.
 //!
-//! Before QEMU acts on the card's request to pause, it skips idle time once more, up to the next
-//! timer. So a second card, which does nothing, expires just after the first.
+//! The card only asks for the pause, and on a busy host QEMU is slow to act. So a second card is a
+//! brake: from the end of the step it expires every microsecond. No idle time can be skipped then,
+//! and the guest's clock hardly moves.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::TcpStream;
@@ -84,23 +85,36 @@ impl Card {
         ]
     }
 
-    /// Starts its countdowns, of so many ticks each.
-    fn start(&self, ticks: [u32; 2], config: u32, mode: u32) -> Vec<String> {
+    /// Sets the length of each countdown that starts from now on.
+    fn preload(&self, ticks: [u32; 2]) -> Vec<String> {
         let store = |offset, value| format!("writel {} {value}", self.memory + offset);
-        let mut commands = Vec::from(self.write("outb", WDT_LOCK, 0));
+        let mut commands = Vec::new();
         for (preload, count) in PRELOADS.into_iter().zip(ticks) {
             commands.extend(UNLOCK.map(|key| store(RELOAD, key)));
             commands.push(store(preload, count));
         }
+        commands
+    }
+
+    /// Starts its countdowns, of so many ticks each.
+    fn start(&self, ticks: [u32; 2], config: u32, mode: u32) -> Vec<String> {
+        let mut commands = Vec::from(self.write("outb", WDT_LOCK, 0));
+        commands.extend(self.preload(ticks));
         commands.extend(self.write("outw", WDT_CONFIG, config | FAST_CLOCK | NO_INTERRUPT));
         commands.extend(self.write("outb", WDT_LOCK, mode | ENABLE));
         commands
+    }
+
+    /// After `ticks` it expires again and again, and does nothing else.
+    fn brake_after(&self, ticks: u32) -> Vec<String> {
+        let start = self.start([ticks, 1], NO_ACTION, FREE_RUNNING);
+        [start, self.preload([1, 1])].concat()
     }
 }
 
 pub struct Lockstep {
     qtest: BufReader<TcpStream>,
-    /// The one that pauses the machine, and the one that follows it.
+    /// The one that pauses the machine, and the brake.
     cards: [Card; 2],
     pm_timer: u32,
     /// The guest's time since power-on.
@@ -137,28 +151,27 @@ impl Lockstep {
         Ok(lockstep)
     }
 
-    /// Runs the machine for `time`, which is at most 1 s. A guest that is busy at the end runs on
-    /// until QEMU's main thread gets its turn, and [`Self::now`] includes that.
+    /// Runs the machine for `time`, which is at most 1 s. [`Self::now`] includes the little that
+    /// it runs on with the brake on.
     pub fn step(&mut self, time: Duration, monitor: &mut Qmp) -> io::Result<()> {
         let ticks = time.as_nanos().div_ceil(TICK.as_nanos()) as u32;
         let [first, second] = &self.cards;
         let pause = first.start([ticks, 1], 0, 0);
-        self.configure(&[pause, second.start([ticks + 2, 1], NO_ACTION, 0)].concat())?;
+        self.configure(&[pause, second.brake_after(ticks)].concat())?;
         monitor.run_until_paused()?;
         let elapsed = self.elapsed()?;
         self.now += time.max(elapsed);
         Ok(())
     }
 
-    /// QEMU takes keys only while the machine runs. So it runs, with a timer that expires all the
-    /// time. No idle time can be skipped then, and the guest's clock hardly moves.
+    /// QEMU takes keys only while the machine runs. So it runs, with the brake on.
     pub fn execute_running(
         &mut self,
         command: &str,
         arguments: Value,
         monitor: &mut Qmp,
     ) -> io::Result<()> {
-        self.configure(&self.cards[1].start([1, 1], NO_ACTION, FREE_RUNNING))?;
+        self.configure(&self.cards[1].brake_after(1))?;
         monitor.execute("cont", json!({}))?;
         let answer = monitor.execute(command, arguments);
         monitor.execute("stop", json!({}))?;

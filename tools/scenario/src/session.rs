@@ -148,7 +148,9 @@ impl<'a> Session<'a> {
                 first_with(phrase, since_start.unwrap_or_default())
             }
             Assertion::NoLog(phrase) => {
-                self.machine.pass(LOG_DELAY)?;
+                if self.machine.unread_text().contains(PROMPT) {
+                    self.machine.pass(LOG_DELAY)?;
+                }
                 let mut lines = self.machine.log()[self.progress.log_start..].iter();
                 lines.find_map(|line| first_with(phrase, &line.text))
             }

@@ -5,7 +5,8 @@
 
 #include <stdbool.h>
 
-enum { MAX_APPLES = 500, MAX_ROCKS = 12 };
+/* That many apples fill a field without rocks. */
+enum { MAX_APPLES = 573, MAX_ROCKS = 12 };
 
 typedef struct {
     int apples;    /* --apples N: how many lie on the field */

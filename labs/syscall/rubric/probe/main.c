@@ -10,7 +10,7 @@
 #include "../raw.h"
 
 enum { NO_CAPABILITY = 2, NO_SUCH_TASK = 3 };
-/* An id is a place in its low byte, and a generation above that. */
+/* An id is an index in its low byte, and a generation above that. */
 enum { GENERATION = 0x100, INIT = GENERATION | 1 };
 static const uint64_t FREE_ADDRESS = 0x100000000, PAGE = 4096;
 
@@ -37,7 +37,8 @@ static struct usage own(void) {
 
 static struct usage ask_witness(uint64_t id) {
     pome_message m = {.words = {id}};
-    pome_service *witness = pome_connect("witness");
+    static pome_service *witness;
+    if (!witness) witness = pome_connect("witness");
     require("the number of replies from the server", witness && pome_call(witness, &m), 1);
     return (struct usage){m.words[0], m.words[1], m.words[2], m.words[3], m.words[4]};
 }
