@@ -127,6 +127,7 @@ impl Marks {
                 _ => None,
             });
         let texts = failures.flat_map(|failure| {
+            failure.backtrace = down_to_main(&failure.backtrace);
             [
                 &mut failure.seen,
                 &mut failure.warnings,
@@ -162,6 +163,15 @@ fn gist_of(problem: &str) -> String {
         Some(error) => format!("{first}: {error}"),
         None => first.into(),
     }
+}
+
+/// What calls `main` is the same in every program, and says nothing to its author.
+fn down_to_main(backtrace: &str) -> String {
+    let lines = Vec::from_iter(backtrace.lines());
+    let is_main = |line: &&str| line.ends_with(": main") || line.ends_with("::main");
+    // The line after a function's name has its place in the source.
+    let count = (lines.iter().rposition(is_main)).map_or(lines.len(), |index| index + 2);
+    lines[..count.min(lines.len())].join("\n")
 }
 
 fn cause_of(failure: &Failure) -> String {

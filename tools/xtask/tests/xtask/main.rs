@@ -4,7 +4,9 @@
 mod disks;
 #[cfg(unix)]
 mod exec;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
+mod grading;
+#[cfg(target_os = "linux")]
 mod labs;
 mod manual;
 mod repository;
