@@ -17,7 +17,7 @@ use pome::sound::{self, Hertz, Note, Stream};
 use pome::time::{self, Duration};
 use pome::{Error, println};
 use pome_abi::Role;
-use pome_protocols::system::{self, Mishap};
+use pome_protocols::system::{self, InjectedFault};
 use pome_protocols::terminal::Chunk;
 use pome_protocols::{Sequence, display};
 
@@ -38,11 +38,11 @@ fn main() -> Result {
         ["motion"] => motion(),
         ["held"] => held(),
         ["sleeps"] => sleeps(None),
-        ["sleeps", "crash"] => sleeps(Some(Mishap::Crash)),
-        ["sleeps", "hang"] => sleeps(Some(Mishap::Hang)),
+        ["sleeps", "crash"] => sleeps(Some(InjectedFault::Crash)),
+        ["sleeps", "hang"] => sleeps(Some(InjectedFault::Hang)),
         ["minute"] => minute(),
-        ["repair", "crash", name] => repair(Mishap::Crash, role(name)?),
-        ["repair", "hang", name] => repair(Mishap::Hang, role(name)?),
+        ["repair", "crash", name] => repair(InjectedFault::Crash, role(name)?),
+        ["repair", "hang", name] => repair(InjectedFault::Hang, role(name)?),
         ["sweep", work] => sweep::run(work),
         _ => Err(Error::UnknownOperation),
     }
@@ -62,8 +62,8 @@ fn next_press() -> Result<Key> {
     }
 }
 
-fn strike(role: Role, mishap: Mishap, instructions: u32) -> Result {
-    system::CLIENT.strike(role as u8, mishap as u8, instructions)
+fn strike(role: Role, fault: InjectedFault, instructions: u32) -> Result {
+    system::CLIENT.strike(role as u8, fault as u8, instructions)
 }
 
 /// Scrolls the console, and leaves all of ASCII and two colours on its last rows.
@@ -96,7 +96,7 @@ fn pictures() -> Result {
         }
         paint(&mut screen, n)?;
         if key == Key::K {
-            strike(Role::Display, Mishap::Crash, 1 << n.min(31))?;
+            strike(Role::Display, InjectedFault::Crash, 1 << n.min(31))?;
         }
         screen.present()?;
         screen.pixels().fill(0xEE);
@@ -135,7 +135,7 @@ fn glide(disturbance: Option<Option<&str>>) -> Result {
     stream.write(frames.by_ref().take(RATE as usize + Stream::CAPACITY))?;
     match disturbance {
         None => {}
-        Some(None) => strike(Role::Sound, Mishap::Crash, 0)?,
+        Some(None) => strike(Role::Sound, InjectedFault::Crash, 0)?,
         Some(Some(driver)) => system::swap(Role::Sound, driver).map_err(|error| error.0)?,
     }
     stream.write(frames)?;
@@ -182,13 +182,13 @@ fn held() -> Result {
 }
 
 /// Sleeps for various times, perhaps while the clock's driver is struck.
-fn sleeps(mishap: Option<Mishap>) -> Result {
+fn sleeps(fault: Option<InjectedFault>) -> Result {
     let (mut early, mut latest) = (0, Duration::ZERO);
     for milliseconds in [1, 3, 10, 33, 150] {
-        if let Some(mishap) = mishap {
+        if let Some(fault) = fault {
             system::settled(Role::Clock)?;
-            // Such a fuse does not burn down, so the strike comes 20 ms into the longer sleeps.
-            strike(Role::Clock, mishap, u32::MAX)?;
+            // The driver never runs that many, so the fault comes 20 ms into the longer sleeps.
+            strike(Role::Clock, fault, u32::MAX)?;
         }
         let (length, start) = (Duration::from_millis(milliseconds), pome_rt::sys::now());
         let deadline = time::now() + length;
@@ -209,13 +209,13 @@ fn minute() -> Result {
     Ok(())
 }
 
-/// Prints the longest that `init` takes to repair five mishaps.
-fn repair(mishap: Mishap, role: Role) -> Result {
+/// Prints the longest that `init` takes to repair five faults.
+fn repair(fault: InjectedFault, role: Role) -> Result {
     let mut longest = 0;
     for phase in 0..5 {
         // Spreads the strikes over a round of the watchdog.
         pome_rt::sys::pause(Duration::from_millis(1 + 8 * phase));
-        strike(role, mishap, 0)?;
+        strike(role, fault, 0)?;
         longest = system::settled(role)?.recovery_microseconds.max(longest);
     }
     println!("longest_us={longest}");

@@ -11,7 +11,7 @@ use pome::time::{self, Duration};
 use pome::{Error, println};
 use pome_abi::Role;
 use pome_protocols::sound::Track;
-use pome_protocols::system::{self, Mishap};
+use pome_protocols::system::{self, InjectedFault};
 use pome_protocols::{Sequence, keyboard};
 use pome_rt::sys;
 
@@ -48,7 +48,7 @@ fn sweep(role: Role, mut work: impl FnMut(u32, &dyn Fn() -> Result) -> Result) -
     loop {
         run += 1;
         let victim = system::settled(role)?.pid;
-        work(run, &|| strike(role, Mishap::Crash, run))?;
+        work(run, &|| strike(role, InjectedFault::Crash, run))?;
         if system::CLIENT.role(role as u8)?.pid == victim {
             return system::settled(role).map(|_| run);
         }

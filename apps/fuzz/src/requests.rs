@@ -128,7 +128,7 @@ impl Fuzzer {
 
     fn ask_init(&mut self, operation: Operation, mut first: u64) -> Option<()> {
         let page = TaskPage::own();
-        page.write_letter(self.nonsense());
+        page.write_text(self.nonsense());
         match operation {
             Operation::fault => return None,
             // Any ending that exists would end this task.
@@ -136,9 +136,9 @@ impl Fuzzer {
             Operation::spawn if self.dice.one_in(4) => return self.spawn(),
             Operation::collect => return self.collect(),
             Operation::kill if !self.children.is_empty() && self.dice.one_in(8) => {
-                page.write_letter(self.dice.pick(&self.children));
+                page.write_text(self.dice.pick(&self.children));
             }
-            Operation::kill if self.dice.one_in(2) => page.write_letter(self.dice.below(9)),
+            Operation::kill if self.dice.one_in(2) => page.write_text(self.dice.below(9)),
             Operation::map_framebuffer => first = self.dice.mostly(FRAMEBUFFER),
             _ => {}
         }

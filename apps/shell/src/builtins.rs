@@ -182,7 +182,7 @@ fn is_server(program: &system::ProgramInfo) -> bool {
 
 pub fn programs() -> impl Iterator<Item = (system::ProgramInfo, String)> {
     let programs = (0..).map_while(|index| system::CLIENT.program(index).ok());
-    programs.map(|program| (program, TaskPage::own().read_letter().as_str().into()))
+    programs.map(|program| (program, TaskPage::own().read_text().as_str().into()))
 }
 
 fn ls(words: &[&str]) -> Outcome {

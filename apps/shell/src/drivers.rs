@@ -8,7 +8,7 @@ use core::time::Duration;
 use pome::println;
 use pome_inspect::{driven_role, faults};
 use pome_protocols::Error;
-use pome_protocols::system::{self, CLIENT, Explained, Mishap, Pid, RoleInfo};
+use pome_protocols::system::{self, CLIENT, Explained, InjectedFault, Pid, RoleInfo};
 
 use crate::builtins::{Outcome, explain};
 use crate::files;
@@ -58,7 +58,7 @@ pub fn hang(arguments: &[&str]) -> Outcome {
     let name = arguments[0];
     let before = role_named(name).ok_or_else(|| format!("no running driver is called '{name}'"))?;
     CLIENT
-        .strike(before.role.index() as u8, Mishap::Hang as u8, 0)
+        .strike(before.role.index() as u8, InjectedFault::Hang as u8, 0)
         .map_err(explain)?;
     match system::settled_within(before.role, PATIENCE) {
         Ok(after) => println!("{}", faults::report(&before, &after)),

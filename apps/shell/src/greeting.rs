@@ -35,7 +35,7 @@ const PLAIN: &str = "\x1b[0m";
 
 /// A system need not have them all.
 fn has_program(name: &str) -> bool {
-    TaskPage::own().write_letter(name);
+    TaskPage::own().write_text(name);
     CLIENT.grants().is_ok()
 }
 

@@ -86,7 +86,7 @@ fn dump(buffer: &Trace, trace: TraceInfo, lines: usize) {
             continue;
         };
         if is_worth_a_line(&event)
-            && let Some(text) = events::describe(&event, &names, |task| buffer.tenant(task))
+            && let Some(text) = events::describe(&event, &names, |task| buffer.task_record(task))
         {
             let microseconds = event.time / 1000;
             println!(

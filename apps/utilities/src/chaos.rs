@@ -16,7 +16,7 @@ use pome_abi::Endpoint;
 use pome_inspect::driven_role;
 use pome_inspect::faults::{drivers_of, usual_targets};
 use pome_protocols::Error;
-use pome_protocols::system::{self, CLIENT, Mishap, RoleInfo};
+use pome_protocols::system::{self, CLIENT, InjectedFault, RoleInfo};
 use pome_rt::sys;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
@@ -55,10 +55,10 @@ fn main() -> utilities::Result {
         let role = roles[random.random_range(0..roles.len())];
         let before = system::settled(role)?;
         let delay = random.random::<u32>() >> random.random_range(32 - DELAY_BITS..28);
-        let strike = |fault: Mishap| CLIENT.strike(role.index() as u8, fault as u8, delay);
+        let strike = |fault: InjectedFault| CLIENT.strike(role.index() as u8, fault as u8, delay);
         match random.random_range(0..10) {
             // A driver whose watchdog is off cannot be made to hang.
-            0 => strike(Mishap::Hang).or_else(|_| strike(Mishap::Crash))?,
+            0 => strike(InjectedFault::Hang).or_else(|_| strike(InjectedFault::Crash))?,
             1 | 2 => {
                 let mut drivers = drivers_of(role);
                 // Each of that role's drivers has other files.
@@ -71,7 +71,7 @@ fn main() -> utilities::Result {
                     drivers[random.random_range(0..drivers.len())].as_str(),
                 );
             }
-            _ => strike(Mishap::Crash)?,
+            _ => strike(InjectedFault::Crash)?,
         }
         recovered += u32::from(await_driver(role)?.pid > before.pid);
     }

@@ -16,3 +16,11 @@ impl TaskId {
 impl Grant {
     pub const Fuse: Self = Self::FaultAfter;
 }
+
+/// `crate::trace` exports these.
+pub mod trace {
+    #[doc(hidden)]
+    pub type Tenant = crate::trace::TaskRecord;
+    #[doc(hidden)]
+    pub const TENANTS: usize = crate::trace::TASK_RECORDS;
+}

@@ -34,7 +34,9 @@ pub fn calls(
             return None;
         }
         let return_address = read(rbp + WORD)?;
-        (rbp, stack.start) = (read(rbp)?, end);
+        rbp = read(rbp)?;
+        // The next frame must lie above this one, so that a damaged stack cannot make a loop.
+        stack.start = end;
         // The return address itself may belong to the next line, or the next function.
         return_address.checked_sub(1)
     })
@@ -54,8 +56,11 @@ impl<'name> Backtrace<'name> {
 
     pub fn new(program: &'name str, innermost_first: impl IntoIterator<Item = u64>) -> Self {
         let mut addresses = [0; Self::DEPTH];
-        let filled = addresses.iter_mut().zip(innermost_first);
-        let length = filled.map(|(slot, address)| *slot = address).count();
+        let mut length = 0;
+        for (slot, address) in addresses.iter_mut().zip(innermost_first) {
+            *slot = address;
+            length += 1;
+        }
         Self {
             program,
             addresses,

@@ -24,7 +24,7 @@ pub fn parse(mut bytes: &[u8]) -> impl Iterator<Item = (&str, &[u8])> {
         let (path, rest) = split_padded(rest, header.path_length)?;
         let (contents, rest) = split_padded(rest, header.size)?;
         bytes = rest;
-        let path = str::from_utf8(path).ok().filter(|it| !it.is_empty())?;
+        let path = str::from_utf8(path).ok().filter(|path| !path.is_empty())?;
         Some((path, contents))
     };
     iter::from_fn(next).fuse()

@@ -129,7 +129,7 @@ pub struct Program {
     pub reserved_pages: u32,
     /// The most pages that it may have, or zero for no limit.
     pub max_pages: u32,
-    /// Those with a count of zero are unused, here and in the next two.
+    /// In `ports`, `memory` and `segments`, an entry whose size is zero is unused.
     pub ports: [PortRange; 12],
     pub memory: [DeviceMemory; 2],
     pub segments: [Segment; 6],

@@ -26,7 +26,8 @@ pub const HEAP: u64 = 0x7E00_0000_0000;
 pub const STACK_TOP: u64 = 0x7F00_00FF_0000;
 /// The largest stack, in bytes.
 pub const MAX_STACK_SIZE: u64 = 8 << 20;
-/// In the app that has the focus, and read-only in its drivers: what it has asked them for.
+/// In the app that has the focus, and read-only in its drivers: the app's own record of what it has
+/// asked them for.
 pub const SHADOW: u64 = 0x7F00_00FF_A000;
 /// The page that a task shares with `init` and the log.
 pub const TASK_PAGE: u64 = 0x7F00_00FF_F000;

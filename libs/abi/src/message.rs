@@ -84,17 +84,27 @@ impl Fault {
 }
 
 /// A set of one-bit events. Sending one never blocks, and repeats merge.
+///
+/// | Bits | Mean |
+/// |---|---|
+/// | 0 to 15, 50 to 63 | A wake from the server behind that slot |
+/// | 16 to 31 | An IRQ |
+/// | 32 to 47 | A client's signal |
+/// | 48, 49 | [`Self::ALARM`] and [`Self::ACTIVITY`] |
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Notifications(pub u64);
 
+const FIRST_IRQ_BIT: u32 = 16;
+const FIRST_SIGNAL_BIT: u32 = 32;
+
 impl Notifications {
     pub const NONE: Self = Self(0);
     pub const ALL: Self = Self(u64::MAX);
-    pub const ANY_IRQ: Self = Self(0xFFFF << 16);
+    pub const ANY_IRQ: Self = Self(0xFFFF << FIRST_IRQ_BIT);
     /// From `init`: one of the task's PCI devices is interrupting. It is the bit of IRQ 2, which no
     /// device has.
-    pub const PCI: Self = Self(1 << 16 << 2);
+    pub const PCI: Self = Self(1 << FIRST_IRQ_BIT << 2);
     /// The task's alarm came due.
     pub const ALARM: Self = Self(1 << 48);
     /// For the supervisor, after a `Watch`: some other task has run.
@@ -109,17 +119,17 @@ impl Notifications {
 
     /// A device raised `irq`.
     pub const fn irq(irq: Irq) -> Self {
-        Self(1 << 16 << irq.line())
+        Self(1 << FIRST_IRQ_BIT << irq.line())
     }
 
     /// Clients signalled these bits.
     pub const fn signal(bits: u16) -> Self {
-        Self((bits as u64) << 32)
+        Self((bits as u64) << FIRST_SIGNAL_BIT)
     }
 
     /// The bits that clients signalled.
     pub const fn signals(self) -> u16 {
-        (self.0 >> 32) as u16
+        (self.0 >> FIRST_SIGNAL_BIT) as u16
     }
 
     pub const fn is_empty(self) -> bool {

@@ -6,8 +6,8 @@ use core::str::FromStr;
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-/// The address and data ports of PCI's configuration space. They share one latch, so they have one
-/// owner, which is `init`.
+/// The address and data ports of PCI's configuration space. Each access takes both in turn, so two
+/// users would disturb each other. They have one owner, which is `init`.
 pub const CONFIGURATION_PORTS: RangeInclusive<u16> = 0xCF8..=0xCFF;
 
 /// A kind of device: its vendor in the high half, and the vendor's number for it in the low. It is

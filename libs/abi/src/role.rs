@@ -1,6 +1,6 @@
 //! Names for the roles that come with Pome.
 //!
-//! A role is an entry in the image's table, and its [`Endpoint`] is its place there. The first
+//! A role is an entry in the image's table, and its [`Endpoint`] is its index there. The first
 //! eight entries are always these, so that their stubs need not look them up.
 
 use core::fmt;

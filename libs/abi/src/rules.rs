@@ -137,7 +137,8 @@ pub fn check_pushed<'a>(
     Ok(())
 }
 
-/// A role, of those that `counts`, whose protocol the two programs have in different versions.
+/// A role whose protocol the two programs have in different versions. Only the roles for which
+/// `counts` is true are compared.
 pub fn disagreement(
     one: &Program,
     other: &Program,

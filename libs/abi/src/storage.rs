@@ -1,4 +1,4 @@
-//! What the file system, its server and its clients all speak of.
+//! The types and limits that the file system, its server and its clients share.
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 

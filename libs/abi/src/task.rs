@@ -26,7 +26,8 @@ impl TaskId {
 
     /// The id of the next task at `index`, where `self` was the last.
     pub const fn successor(self, index: u8) -> Self {
-        Self(((self.0 >> 8) + 1) << 8 | index as u64)
+        let generation = (self.0 >> 8) + 1;
+        Self(generation << 8 | index as u64)
     }
 }
 
@@ -147,7 +148,7 @@ impl Irq {
 
 numbered_enum! {
     pub enum TaskState {
-        /// The place has no task.
+        /// This entry of the task table is unused.
         Vacant = 0,
         /// Created, and not yet started.
         Stopped = 1,
@@ -220,6 +221,7 @@ pub struct Quota {
     pub guaranteed: u64,
     /// Past its guarantee, it must leave this many free.
     pub left_free: u64,
+    /// The most pages that it may have.
     pub most: u64,
     /// The lowest address that its stack can grow to.
     pub stack_bottom: u64,

@@ -7,6 +7,8 @@ use core::ops::Range;
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
+#[doc(hidden)]
+pub use crate::aliases::trace::{TENANTS, Tenant};
 use crate::image::Name;
 use crate::{TaskId, numbered_enum};
 
@@ -16,14 +18,15 @@ pub const MAGIC: [u8; 8] = *b"POME TRC";
 /// How many events are remembered.
 pub const EVENTS: u64 = 13_000;
 /// How many tasks are remembered: all that live, and the latest of the rest.
-pub const TENANTS: usize = 2 * TaskId::TABLE_SIZE;
+pub const TASK_RECORDS: usize = 2 * TaskId::TABLE_SIZE;
 /// The room for the names of all roles and their operations, in bytes.
 pub const NAMES_SIZE: usize = 16 << 10;
 
 #[repr(C)]
 pub struct Buffer {
     pub header: Header,
-    pub tenants: [Tenant; TENANTS],
+    /// The names of the tasks that the events mention, in no order.
+    pub tenants: [TaskRecord; TASK_RECORDS],
     /// A line of [`Names`](crate::protocol::Names) for each role, and then a zero.
     pub names: [u8; NAMES_SIZE],
     /// Event `n` is at `n % EVENTS`.
@@ -36,7 +39,8 @@ const _: () = assert!(size_of::<Buffer>() as u64 <= MEMORY.end - MEMORY.start);
 #[repr(C)]
 pub struct Header {
     pub magic: [u8; 8],
-    /// How many events there have been since boot. It counts one only when that is whole.
+    /// How many events there have been since boot. An event is counted only once it is fully
+    /// written.
     pub recorded: u64,
 }
 
@@ -78,8 +82,9 @@ pub struct Event {
     pub time: u64,
     pub task: TaskId,
     pub peer: TaskId,
-    /// This and the next are cut to their low bits.
+    /// The low bits of a reply's label.
     pub status: u32,
+    /// Its meaning depends on the [`Kind`]. It is cut to its low bits.
     pub value: u16,
     pub endpoint: u8,
     /// A [`Kind`].
@@ -92,10 +97,10 @@ impl Event {
     }
 }
 
-/// Who a task is, or was.
+/// The name and pid of a task, which stay here for a while after it has ended.
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
-pub struct Tenant {
+pub struct TaskRecord {
     pub id: TaskId,
     pub name: Name,
     pub pid: u32,

@@ -1,4 +1,8 @@
-//! The shared half of the `disk` role. It is an ordinary service, whose requests can all be repeated.
+//! What all disk drivers share: the `disk` role's protocol, and the checks on each request.
+//!
+//! It is an ordinary service. To read or write a sector twice does no harm, so a retry needs no
+//! care. The one danger is a new driver with another disk, to which the file system would go on
+//! writing. So the saved state says which disk is in use, and any other is refused.
 
 pub use pome::disk::{Error, SECTOR_SIZE};
 use pome::disk::{Medium, Server};
@@ -53,10 +57,11 @@ pub fn run<D: Disk>(reason: StartReason) {
             in_use,
         };
         let InUse { disk, driver } = *role.in_use;
-        match disk == 0 || driver == own_name() || role.identify() == Ok(disk) {
-            true => Ok(role),
-            false => Err("another disk is in use"),
+        let is_same_disk = disk == 0 || driver == own_name() || role.identify() == Ok(disk);
+        if !is_same_disk {
+            return Err("another disk is in use");
         }
+        Ok(role)
     })
 }
 
@@ -71,12 +76,13 @@ impl<D: Disk> Role<D> {
         if !D::IS_VOLATILE && self.disk.sectors() > 0 {
             self.disk.read(0, &mut first)?;
         }
+        // The low bit is set so that no id is zero.
         Ok(xxh64(&first[0], self.disk.sectors()) | 1)
     }
 
     /// Takes the disk into use, and returns its id. With `expected`, only if it has that id.
     #[cold]
-    fn take_up(&mut self, expected: Option<u64>) -> Result<u64, Error> {
+    fn take_into_use(&mut self, expected: Option<u64>) -> Result<u64, Error> {
         if self.in_use.disk == 0 {
             let (disk, driver) = (self.identify()?, own_name());
             if expected.is_none_or(|expected| expected == disk) {
@@ -86,11 +92,12 @@ impl<D: Disk> Role<D> {
         Ok(self.in_use.disk)
     }
 
+    /// Checks that `disk` is the one in use, and has these sectors.
     #[inline]
     fn check(&mut self, disk: u64, first: u64, count: u32) -> Result<(), Error> {
         match first.checked_add(count.into()) {
             _ if disk == 0 => Err(Error::OtherDisk),
-            _ if disk != self.in_use.disk && disk != self.take_up(Some(disk))? => {
+            _ if disk != self.in_use.disk && disk != self.take_into_use(Some(disk))? => {
                 Err(Error::OtherDisk)
             }
             Some(end) if end <= self.disk.sectors() => Ok(()),
@@ -119,7 +126,7 @@ fn with_sectors(
 impl<D: Disk> Server for Role<D> {
     fn open(&mut self, _: ClientId) -> Result<Medium, Error> {
         Ok(Medium {
-            id: self.take_up(None)?,
+            id: self.take_into_use(None)?,
             sectors: self.disk.sectors(),
             is_read_only: self.disk.is_read_only().into(),
             is_volatile: D::IS_VOLATILE.into(),

@@ -1,4 +1,5 @@
-//! Ports and device memory.
+//! The two ways to reach a device's registers: I/O ports, by the `in` and `out` instructions, and
+//! memory-mapped I/O (MMIO), by loads and stores.
 //!
 //! Using them is safe, because the CPU allows only what `system.toml` grants: anything else ends
 //! the driver. The exception is a device that does DMA, which can write anywhere.
@@ -168,6 +169,7 @@ impl<T: FromBytes + IntoBytes + Copy> Mmio<T> {
             self.pointer()
                 .copy_from_nonoverlapping(values.as_ptr(), values.len())
         };
+        // Nothing in the program reads the copy, so the compiler must be kept from dropping it.
         core::hint::black_box(self.pointer());
     }
 

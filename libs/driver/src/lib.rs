@@ -57,6 +57,8 @@ macro_rules! main {
 #[doc(hidden)]
 pub use pome_rt::entry;
 
+/// A driver's whole life: it starts the hardware, takes over the saved state, tells `init` that it
+/// is ready, and serves. Or else it only parks the hardware.
 #[doc(hidden)]
 pub fn run<D: Driver, S: Service>(
     reason: StartReason,
@@ -67,7 +69,7 @@ pub fn run<D: Driver, S: Service>(
         return Ok(());
     }
     let mut service = take_over(D::start()?);
-    // Whatever happened while the role was empty is found by looking.
+    // Notifications were lost while the role had no driver, so act as if every one had come.
     service.notified(pome_abi::Notifications::ALL);
     system::CLIENT
         .driver_ready()

@@ -1,6 +1,11 @@
-//! The volume's sectors as requests see them: the changed blocks, laid over a cache of the disk.
+//! The volume's sectors as requests see them.
 //!
-//! Sectors, and positions in bytes, count from the start of the volume.
+//! A read looks first among the blocks that have changed since the last checkpoint, then in a
+//! cache, and only then on the disk. A write changes a block, which reaches the disk at the next
+//! checkpoint. The one exception is [`Volume::write_unused`], for sectors that nothing refers to
+//! yet.
+//!
+//! Sectors, and *positions* in bytes, count from the start of the volume.
 
 use alloc::boxed::Box;
 use core::ops::Range;
@@ -26,7 +31,7 @@ struct Line {
     blocks: [Block; LINE_SECTORS as usize],
 }
 
-/// What the disk holds. Each line has one place that it can be in.
+/// A direct-mapped cache of what the disk holds: each line has one slot that it can be in.
 pub struct Cache([Option<Box<Line>>; LINES]);
 
 impl Cache {
@@ -69,14 +74,14 @@ pub fn sector_of(position: u64) -> (u32, usize) {
 
 impl<D: Disk, M: Memory> Volume<D, M> {
     /// Reads from the disk itself.
-    pub(crate) fn fetch(&mut self, sector: u32, count: usize) -> Result<&mut [u8]> {
+    pub(crate) fn read_from_disk(&mut self, sector: u32, count: usize) -> Result<&mut [u8]> {
         let start = self.state.layout.start + u64::from(sector);
         self.disk.read(start, count)?;
         Ok(&mut self.disk.buffer()[..count * SECTOR_SIZE])
     }
 
     /// Writes to the disk itself, from `offset` in its buffer.
-    pub(crate) fn store(&mut self, sector: u32, count: usize, offset: usize) -> Result {
+    pub(crate) fn write_to_disk(&mut self, sector: u32, count: usize, offset: usize) -> Result {
         let start = self.state.layout.start + u64::from(sector);
         self.disk.write(start, count, offset)
     }
@@ -96,7 +101,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         let first = number * LINE_SECTORS;
         let left = self.state.layout.sectors.checked_sub(first);
         let count = left.ok_or(Error::Damaged)?.min(LINE_SECTORS) as usize;
-        self.fetch(first, count)?;
+        self.read_from_disk(first, count)?;
         let line = self.cache.0[number as usize % LINES]
             .get_or_insert_with(|| Box::new(Line::new_zeroed()));
         let bytes = line.blocks[..count].as_mut_bytes();
@@ -105,6 +110,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         Ok(())
     }
 
+    /// The sector's present contents.
     #[inline]
     pub(crate) fn block(&mut self, sector: u32) -> Result<&Block> {
         match self.changed.get(&sector) {
@@ -113,6 +119,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         }
     }
 
+    /// The same, to be changed.
     pub(crate) fn block_mut(&mut self, sector: u32) -> Result<&mut Block> {
         if let Some(&index) = self.changed.get(&sector) {
             return Ok(self.state.change(|state| &mut state.blocks[index]));
@@ -133,6 +140,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         Ok(block)
     }
 
+    /// Adds the sector to the changed blocks. `old_hash` is that of what the disk has there.
     pub(crate) fn add_block(&mut self, sector: u32, old_hash: u64) -> Result<&mut Block> {
         let index = self.changed.len();
         // The last is kept for FAT32's count of free clusters.
@@ -150,7 +158,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         let (first, offset) = sector_of(position);
         let count = (offset + bytes.len()).div_ceil(SECTOR_SIZE);
         if bytes.len() > LONGEST_CACHED {
-            bytes.copy_from_slice(&self.fetch(first, count)?[offset..][..bytes.len()]);
+            bytes.copy_from_slice(&self.read_from_disk(first, count)?[offset..][..bytes.len()]);
         } else {
             let mut done = 0;
             while done < bytes.len() {
@@ -161,6 +169,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
                 done += length;
             }
         }
+        // That was the disk's version. Now copy any changed blocks over it.
         if self.changed.is_empty() {
             return Ok(());
         }
@@ -192,6 +201,6 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         start.copy_from_slice(bytes);
         rest.fill(0);
         self.cache.evict(sector..sector + count as u32);
-        self.store(sector, count, 0)
+        self.write_to_disk(sector, count, 0)
     }
 }

@@ -28,7 +28,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         let (node, offset) = (opening.node(), at.unwrap_or(opening.offset));
         let left = self.state.nodes[node].size.saturating_sub(offset);
         let length = bytes.len().min(MAX_TRANSFER).min(left as usize);
-        self.look(|volume| {
+        self.query(|volume| {
             volume.each_extent(node, offset, length, false, |volume, position, part| {
                 volume.read_bytes(position, &mut bytes[part])
             })?;
@@ -133,8 +133,8 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         let node = self.node_mut(index);
         (node.size, node.cursor) = (size, 0);
         self.save_node(index)?;
-        // The disk's copy of the file still has the rest of that cluster, which `put` would take
-        // for unused.
+        // Until a checkpoint, the disk's copy of the file still has the rest of that cluster. `put`
+        // would take it for unused and write straight over it, so the checkpoint must come first.
         if size < old.size && !size.is_multiple_of(cluster_size) && !self.changed.is_empty() {
             self.state.change(|state| &mut state.log).is_due = 1;
         }
@@ -144,19 +144,19 @@ impl<D: Disk, M: Memory> Volume<D, M> {
     /// Brings the file's entry up to date.
     fn save_node(&mut self, index: usize) -> Result {
         let node = self.state.nodes[index];
-        if node.place == 0 {
+        if node.entry_position == 0 {
             return Ok(());
         }
-        let mut entry = self.entry_at(node.place)?;
+        let mut entry = self.entry_at(node.entry_position)?;
         entry.set_first_cluster(self.state.layout.kind(), node.first);
         entry.set_size(node.size);
         entry.set_modified(self.now.date, self.now.time);
         entry.set_attributes(entry.attributes() | ATTR_ARCHIVE);
-        self.write_bytes(node.place, &entry.encode())
+        self.write_bytes(node.entry_position, &entry.encode())
     }
 
-    /// Calls `visit` with the position of each piece of `length` bytes of a file that is contiguous
-    /// on the disk, and with which of those bytes it holds.
+    /// Splits `length` bytes of a file into *extents*, which are pieces that are contiguous on the
+    /// disk. Calls `visit` with the position of each, and with which of the bytes it holds.
     #[inline]
     fn each_extent(
         &mut self,
@@ -187,7 +187,8 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         visit(self, position, part.start..length)
     }
 
-    /// The file's cluster number `wanted`.
+    /// The file's cluster number `wanted`. It follows the chain from the cluster that was used last
+    /// if it can, so that reading a file in order does not start from the beginning each time.
     #[inline]
     fn cluster_at(&mut self, index: usize, wanted: u32, may_grow: bool) -> Result<u32> {
         let node = self.state.nodes[index];
@@ -210,6 +211,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         Ok(cluster)
     }
 
+    /// The cluster after this one. At the chain's end, one is added if it `may_grow`.
     #[inline]
     fn follow(&mut self, cluster: u32, may_grow: bool) -> Result<u32> {
         match self.next(cluster)? {

@@ -1,7 +1,11 @@
-//! Folders. One is an array of 32-byte slots, and a file has a run of them: the parts of its long
-//! name, and then its short entry.
+//! Folders, which are also called directories.
 //!
-//! A folder is read once into an index, so finding or adding a name costs little in a large one.
+//! A folder is an array of 32-byte *slots*, and each file has a run of them. The last is its
+//! *entry*, which holds a short name of 8.3 characters, its size and its first cluster. The slots
+//! before that hold the pieces of its long name.
+//!
+//! A folder is read once into an index in memory, so finding or adding a name costs little even in
+//! a large one.
 
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
@@ -38,12 +42,13 @@ pub struct Span {
     pub last: u16,
 }
 
+/// A file or folder that has been found in `folder`.
 #[derive(Clone, Copy)]
 pub struct Found {
     pub folder: FolderId,
     pub span: Span,
-    /// The position of the entry.
-    pub place: u64,
+    /// In bytes from the start of the volume.
+    pub entry_position: u64,
     pub entry: ShortEntry,
 }
 
@@ -137,6 +142,7 @@ impl Index {
 }
 
 impl<D: Disk, M: Memory> Volume<D, M> {
+    /// The folder's index, which is built on first use.
     #[inline]
     fn index(&mut self, folder: FolderId) -> Result<&mut Index> {
         if !self.folders.all.contains_key(&folder) {
@@ -189,7 +195,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
     }
 
     #[inline]
-    fn place_of(&mut self, folder: FolderId, slot: usize) -> Result<u64> {
+    fn position_of_slot(&mut self, folder: FolderId, slot: usize) -> Result<u64> {
         let (offset, shift) = ((slot * ENTRY_SIZE) as u64, self.state.layout.cluster_shift);
         let cluster = self
             .index(folder)?
@@ -202,23 +208,25 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         })
     }
 
+    /// The position and contents of a slot.
     #[inline]
     fn slot(&mut self, folder: FolderId, slot: usize) -> Result<(u64, Slot)> {
-        let place = self.place_of(folder, slot)?;
-        self.slot_at(place).map(|contents| (place, contents))
+        let entry_position = self.position_of_slot(folder, slot)?;
+        self.slot_at(entry_position)
+            .map(|contents| (entry_position, contents))
     }
 
     #[inline]
-    fn slot_at(&mut self, place: u64) -> Result<Slot> {
-        let (sector, offset) = sector_of(place);
+    fn slot_at(&mut self, entry_position: u64) -> Result<Slot> {
+        let (sector, offset) = sector_of(entry_position);
         Ok(Slot::parse(
             &self.block(sector)?.as_chunks().0[offset / ENTRY_SIZE],
         ))
     }
 
     #[inline]
-    pub(crate) fn entry_at(&mut self, place: u64) -> Result<ShortEntry> {
-        match self.slot_at(place)? {
+    pub(crate) fn entry_at(&mut self, entry_position: u64) -> Result<ShortEntry> {
+        match self.slot_at(entry_position)? {
             Slot::Short(entry) => Ok(entry),
             _ => Err(Error::Damaged),
         }
@@ -235,7 +243,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
             match self.slot(folder, slot)? {
                 (_, Slot::End) => break,
                 (_, Slot::Long(part)) => long.push(&part),
-                (place, Slot::Short(entry)) if entry.is_visible() => {
+                (entry_position, Slot::Short(entry)) if entry.is_visible() => {
                     let units = long.finish(entry.lfn_checksum()).unwrap_or_default();
                     let name: String = match units {
                         [] => short_name_of(&entry),
@@ -248,7 +256,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
                         Found {
                             folder,
                             span,
-                            place,
+                            entry_position,
                             entry,
                         },
                         name,
@@ -267,12 +275,12 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         let Some(&span) = self.index(folder)?.names.get(key.as_slice()) else {
             return Ok(None);
         };
-        let place = self.place_of(folder, span.last.into())?;
-        let entry = self.entry_at(place)?;
+        let entry_position = self.position_of_slot(folder, span.last.into())?;
+        let entry = self.entry_at(entry_position)?;
         Ok(Some(Found {
             folder,
             span,
-            place,
+            entry_position,
             entry,
         }))
     }
@@ -323,12 +331,12 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         while self.index(folder)?.is_used.len() < end {
             self.grow(folder, end)?;
         }
-        let (mut place, mut was_end) = (0, false);
+        let (mut entry_position, mut was_end) = (0, false);
         for (slot, bytes) in (first..).zip(&slots) {
-            let old;
-            (place, old) = self.slot(folder, slot)?;
+            let (position, old) = self.slot(folder, slot)?;
             was_end |= old == Slot::End;
-            self.write_bytes(place, bytes)?;
+            self.write_bytes(position, bytes)?;
+            entry_position = position;
         }
         // What lies past the mark of a folder's end can be anything.
         if was_end && end < self.index(folder)?.is_used.len() {
@@ -340,7 +348,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         let (first, last) = (first as u16, (end - 1) as u16);
         self.index(folder)?
             .insert(Span { first, last }, name, &entry)?;
-        Ok(place)
+        Ok(entry_position)
     }
 
     fn grow(&mut self, folder: FolderId, slots_needed: usize) -> Result {
@@ -361,8 +369,8 @@ impl<D: Disk, M: Memory> Volume<D, M> {
             .entry_from(found.folder, first)?
             .ok_or(Error::Damaged)?;
         for slot in first..=last {
-            let place = self.place_of(found.folder, slot)?;
-            self.write_bytes(place, &[ENTRY_FREE])?;
+            let entry_position = self.position_of_slot(found.folder, slot)?;
+            self.write_bytes(entry_position, &[ENTRY_FREE])?;
         }
         self.recent.clear();
         let index = self.index(found.folder)?;

@@ -8,7 +8,7 @@ use crate::blocks::sector_of;
 use crate::{Disk, Error, Medium, Result};
 
 /// From this size on, a volume can be FAT32, whose root folder has no fixed size.
-const LEAST_FAT32_SECTORS: u64 = 40 << 11;
+const LEAST_FAT32_SECTORS: u64 = (40 << 20) / SECTOR_SIZE as u64;
 const SMALL_ROOT_ENTRIES: u16 = 2048;
 const VOLATILE_CLUSTER_SIZE: u32 = 2048;
 

@@ -1,7 +1,11 @@
-//! Open files. All the openings of one file share a node, as they share an inode in Unix.
+//! Open files.
 //!
-//! A node with no name is an orphan. Once nobody has it open, its clusters are freed bit by bit, so
-//! removing a file of any size takes only a few blocks of the log.
+//! As in Unix, there are two tables. An [`OpenFile`] is one opening of a file, with its own offset,
+//! and a client's handle names one. All the openings of one file share a [`Node`], which is what
+//! Unix calls an in-memory inode.
+//!
+//! A node whose file has been removed is an *orphan*. Once nobody has it open, its clusters are
+//! freed a few at a time, so removing a file of any size takes only a few blocks of the log.
 
 use hadris_fat_raw::{ATTR_ARCHIVE, ShortEntry};
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
@@ -35,13 +39,14 @@ pub enum Origin {
 #[repr(C)]
 pub struct Node {
     /// The position of its entry, or zero for an orphan.
-    pub place: u64,
+    pub entry_position: u64,
     /// Its first cluster, or zero.
     pub first: u32,
     pub size: u32,
     /// The cluster that was used last, or zero, and its index in the file.
     pub cursor: u32,
     pub cursor_index: u32,
+    /// How many times it is open.
     users: u64,
 }
 
@@ -53,7 +58,7 @@ impl Node {
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
-pub struct Opening {
+pub struct OpenFile {
     owner: Owner,
     pub offset: u32,
     node: u16,
@@ -61,7 +66,7 @@ pub struct Opening {
     unused: u8,
 }
 
-impl Opening {
+impl OpenFile {
     pub fn node(&self) -> usize {
         self.node.into()
     }
@@ -70,9 +75,10 @@ impl Opening {
 impl<D: Disk, M: Memory> Volume<D, M> {
     pub fn open(&mut self, owner: Owner, path: &str, mode: Mode) -> Result<Handle> {
         let open = |volume: &mut Self| volume.open_path(owner, path, mode);
-        match mode.intersects(Mode::WRITE | Mode::CREATE | Mode::TRUNCATE) {
-            true => self.modify(open),
-            false => self.look(open),
+        if mode.intersects(Mode::WRITE | Mode::CREATE | Mode::TRUNCATE) {
+            self.modify(open)
+        } else {
+            self.query(open)
         }
     }
 
@@ -86,14 +92,14 @@ impl<D: Disk, M: Memory> Volume<D, M> {
 
     #[inline]
     fn open_path(&mut self, owner: Owner, path: &str, mode: Mode) -> Result<Handle> {
-        let (place, entry) = match self.existing(path) {
+        let (entry_position, entry) = match self.existing(path) {
             Err(Error::NotFound) if mode.contains(Mode::CREATE) => {
                 let Lookup { folder, name, .. } = self.lookup(path, None)?;
                 let entry = self.new_entry(ATTR_ARCHIVE, 0);
                 (self.add_entry(folder, name, entry)?, entry)
             }
             Ok(_) if mode.contains(Mode::CREATE | Mode::EXCLUSIVE) => return Err(Error::Exists),
-            found => found.map(|found| (found.place, found.entry))?,
+            found => found.map(|found| (found.entry_position, found.entry))?,
         };
         if entry.is_dir() {
             return Err(Error::IsFolder);
@@ -101,12 +107,12 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         if is_protected(&entry) && mode.intersects(Mode::WRITE | Mode::TRUNCATE) {
             return Err(Error::Protected);
         }
-        let node = match self.node_at(place) {
+        let node = match self.node_at(entry_position) {
             Some(node) => node,
             None => {
                 let (first, size) = (entry.first_cluster(self.state.layout.kind()), entry.size());
                 let node = Node {
-                    place,
+                    entry_position,
                     first,
                     size,
                     ..Node::new_zeroed()
@@ -127,24 +133,23 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         let openings = &self.state.openings;
         let index = openings.iter().position(|opening| opening.owner == NOBODY);
         let index = index.ok_or(Error::TooManyOpen)?;
-        if openings[..index]
+        let held = openings[..index]
             .iter()
-            .filter(|it| it.owner == owner)
-            .count()
-            >= MAX_HANDLES_EACH
-        {
+            .filter(|opening| opening.owner == owner);
+        if held.count() >= MAX_HANDLES_EACH {
             return Err(Error::TooManyOpen);
         }
         self.node_mut(node).users += 1;
-        *self.opening_mut(index) = Opening {
+        *self.opening_mut(index) = OpenFile {
             owner,
             node: node as u16,
             mode,
-            ..Opening::new_zeroed()
+            ..OpenFile::new_zeroed()
         };
         Ok(self.handle(index))
     }
 
+    /// A handle has the index of its opening in the low byte, and the epoch above that.
     fn handle(&self, index: usize) -> Handle {
         Handle(self.state.status.epoch.wrapping_mul(MAX_HANDLES as u32) | index as u32)
     }
@@ -156,7 +161,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         owner: Owner,
         handle: Handle,
         needed: Mode,
-    ) -> Result<(usize, Opening)> {
+    ) -> Result<(usize, OpenFile)> {
         let index = handle.0 as usize % MAX_HANDLES;
         let opening = self.state.openings[index];
         let is_valid = opening.owner == owner && self.handle(index) == handle;
@@ -165,13 +170,14 @@ impl<D: Disk, M: Memory> Volume<D, M> {
             .ok_or(Error::BadHandle)
     }
 
-    pub(crate) fn opening_mut(&mut self, index: usize) -> &mut Opening {
+    pub(crate) fn opening_mut(&mut self, index: usize) -> &mut OpenFile {
         self.state.change(|state| &mut state.openings[index])
     }
 
     pub fn close(&mut self, owner: Owner, handle: Handle) -> Result {
-        self.opening(owner, handle, Mode::empty())
-            .map(|(index, _)| self.release(index))
+        let (index, _) = self.opening(owner, handle, Mode::empty())?;
+        self.release(index);
+        Ok(())
     }
 
     /// Closes the files of one owner, or else of all.
@@ -185,10 +191,10 @@ impl<D: Disk, M: Memory> Volume<D, M> {
     }
 
     fn release(&mut self, index: usize) {
-        let opening = core::mem::replace(self.opening_mut(index), Opening::new_zeroed());
+        let opening = core::mem::replace(self.opening_mut(index), OpenFile::new_zeroed());
         let node = self.node_mut(opening.node());
         node.users -= 1;
-        if node.users == 0 && node.place != 0 {
+        if node.users == 0 && node.entry_position != 0 {
             node.zero();
         }
         self.lower_node_limit();
@@ -218,9 +224,9 @@ impl<D: Disk, M: Memory> Volume<D, M> {
 
     pub fn metadata_of(&mut self, owner: Owner, handle: Handle) -> Result<Metadata> {
         let node = self.state.nodes[self.opening(owner, handle, Mode::empty())?.1.node()];
-        let mut entry: ShortEntry = match node.place {
+        let mut entry: ShortEntry = match node.entry_position {
             0 => self.new_entry(0, 0),
-            place => self.look(|volume| volume.entry_at(place))?,
+            entry_position => self.query(|volume| volume.entry_at(entry_position))?,
         };
         entry.set_size(node.size);
         Ok(describe(&entry))
@@ -234,8 +240,10 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         self.state.change(|state| &mut state.nodes[index])
     }
 
-    fn node_at(&self, place: u64) -> Option<usize> {
-        self.nodes().iter().position(|node| node.place == place)
+    fn node_at(&self, entry_position: u64) -> Option<usize> {
+        self.nodes()
+            .iter()
+            .position(|node| node.entry_position == entry_position)
     }
 
     fn add_node(&mut self, node: Node, limit: usize) -> Result<usize> {
@@ -255,31 +263,33 @@ impl<D: Disk, M: Memory> Volume<D, M> {
 
     /// Notes that an entry has moved, or with zero that it has gone. Returns whether it is open.
     pub(crate) fn move_node(&mut self, from: u64, to: u64) -> bool {
-        let node = self.node_at(from);
-        node.inspect(|&node| self.node_mut(node).place = to)
-            .is_some()
+        let Some(node) = self.node_at(from) else {
+            return false;
+        };
+        self.node_mut(node).entry_position = to;
+        true
     }
 
-    /// Has a chain freed, if `first` is a cluster.
+    /// Makes an orphan of the chain that starts at `first`, so that it is freed later. Zero is no
+    /// chain.
     pub(crate) fn discard(&mut self, first: u32) -> Result {
-        match first {
-            0 => Ok(()),
-            _ if !self.state.layout.has(first) => Err(Error::Damaged),
-            _ => self
-                .add_node(
-                    Node {
-                        first,
-                        ..Node::new_zeroed()
-                    },
-                    MAX_NODES,
-                )
-                .map(drop),
+        if first == 0 {
+            return Ok(());
         }
+        if !self.state.layout.has(first) {
+            return Err(Error::Damaged);
+        }
+        let orphan = Node {
+            first,
+            ..Node::new_zeroed()
+        };
+        self.add_node(orphan, MAX_NODES)?;
+        Ok(())
     }
 
-    /// The first cluster of each.
+    /// The first cluster of each orphan.
     pub(crate) fn orphans(&self) -> impl Iterator<Item = u32> {
-        let orphans = self.nodes().iter().filter(|node| node.place == 0);
+        let orphans = self.nodes().iter().filter(|node| node.entry_position == 0);
         orphans.map(|node| node.first).filter(|&first| first != 0)
     }
 
@@ -292,7 +302,8 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         dead.filter(|_| self.require_writable().is_ok())
     }
 
-    pub(crate) fn reap(&mut self) -> Result {
+    /// Frees the clusters of every orphan that nobody has open.
+    pub(crate) fn free_orphans(&mut self) -> Result {
         while let Some(index) = self.dead_node() {
             self.with_room(|volume| {
                 let mut next = Some(volume.state.nodes[index].first);

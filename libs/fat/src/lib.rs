@@ -1,9 +1,21 @@
-//! FAT with long names, over a log. `docs/files.md` gives the format and the guarantees.
+//! A FAT file system with long names, made safe against crashes by a write-ahead log.
+//! `docs/files.md` gives the format and the guarantees.
 //!
-//! A request changes no sector of the disk that is in use. It changes copies of them in the saved
-//! [`State`], which counts wholly or not at all, so a dead server loses nothing. Now and then a
-//! checkpoint takes those blocks to the log, and from there to their homes, so a power cut leaves
-//! the volume as it was after some request.
+//! A request never writes a sector of the disk that is in use. It changes a copy, called a *block*,
+//! in the saved [`State`]. Those changes count wholly or not at all, so a dead server loses
+//! nothing. Now and then a *checkpoint* writes the changed blocks to the log, and then each to its
+//! *home*, the sector where it belongs. So a power cut leaves the volume as it was after some whole
+//! request.
+//!
+//! The layers, from the top:
+//!
+//! | File | Deals in |
+//! |---|---|
+//! | `paths.rs`, `handles.rs` | Paths, and open files |
+//! | `folder.rs`, `contents.rs` | What is in a folder, and in a file |
+//! | `table.rs` | Chains of clusters |
+//! | `blocks.rs` | Sectors: the changed blocks, and a cache |
+//! | `log.rs`, `replay.rs` | Checkpoints, and recovery from a power cut |
 //!
 //! The `hadris-fat-raw` crate encodes and decodes FAT's structures.
 
@@ -21,6 +33,7 @@ mod log;
 mod mount;
 mod paths;
 mod recent;
+mod replay;
 mod state;
 mod table;
 mod time;
@@ -42,7 +55,7 @@ pub const BUFFER_SIZE: usize = 128 << 10;
 pub trait Disk {
     fn medium(&mut self) -> Result<Medium>;
     /// Has it refuse to read or write any medium but the one with this id.
-    fn insist_on(&mut self, _id: u64) {}
+    fn require_medium(&mut self, _id: u64) {}
     fn buffer(&mut self) -> &mut [u8];
     /// To the start of the buffer.
     fn read(&mut self, sector: u64, count: usize) -> Result;
@@ -64,7 +77,7 @@ pub struct Volume<D, M> {
     now: time::Stamp,
     /// Set by a step that has failed, and could succeed after a checkpoint.
     wants_checkpoint: bool,
-    /// Tells its handles from those of an earlier state.
+    /// Goes into every handle, so that one from before the state was discarded is refused.
     epoch: u32,
 }
 
@@ -82,8 +95,8 @@ impl<D: Disk, M: Memory> Volume<D, M> {
             wants_checkpoint: false,
             epoch,
         };
-        volume.forget();
-        volume.disk.insist_on(volume.state.layout.medium);
+        volume.rebuild_caches();
+        volume.disk.require_medium(volume.state.layout.medium);
         volume
     }
 
@@ -104,13 +117,13 @@ impl<D: Disk, M: Memory> Volume<D, M> {
 
     /// Makes all that has been done outlast a power cut.
     pub fn sync(&mut self) -> Result {
-        self.look(|_| Ok(()))?;
+        self.ensure_mounted()?;
         if self.state.layout.is_read_only != 0 {
             return Ok(());
         }
         // Damage must not keep back what was done before it was found.
-        let reaped = self.reap();
-        self.checkpoint().and(reaped)
+        let freed = self.free_orphans();
+        self.checkpoint().and(freed)
     }
 
     /// Syncs, and leaves nothing in the log to be replayed.
@@ -120,7 +133,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
 
     /// Closes every file and syncs. Nothing can be changed after that.
     pub fn shut_down(&mut self) -> Result {
-        self.look(|volume| {
+        self.query(|volume| {
             volume.close_all(None);
             Ok(())
         })?;
@@ -137,9 +150,9 @@ impl<D: Disk, M: Memory> Volume<D, M> {
     }
 
     pub fn space(&mut self) -> Result<Space> {
-        self.look(|_| Ok(()))?;
+        self.ensure_mounted()?;
         // A failure leaves the space of removed files counted as used.
-        _ = self.reap();
+        _ = self.free_orphans();
         let (layout, free) = (&self.state.layout, self.state.clusters.free);
         let bytes = |clusters: u32| u64::from(clusters) << layout.cluster_shift;
         Ok(Space {
@@ -148,9 +161,13 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         })
     }
 
-    /// Runs a request that changes no block.
+    fn ensure_mounted(&mut self) -> Result {
+        self.query(|_| Ok(()))
+    }
+
+    /// Runs a request that changes no block. It mounts the volume first, if need be.
     #[inline]
-    fn look<T>(&mut self, request: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    fn query<T>(&mut self, request: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.state.status.is_mounted == 0 {
             self.attempt(Self::mount)?;
         }
@@ -159,20 +176,22 @@ impl<D: Disk, M: Memory> Volume<D, M> {
 
     /// Runs a request that changes blocks.
     ///
-    /// What comes before the request itself is committed as it goes, and may be done any number of
-    /// times. The request is not: it counts once its reply has been saved.
+    /// The preparations are committed as they go, and may be done any number of times. The request
+    /// itself is not committed here: that happens when the server saves its reply.
     fn modify<T>(&mut self, request: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
-        self.look(|volume| volume.require_writable())?;
+        self.query(|volume| volume.require_writable())?;
         if self.state.log.start == 0 {
             self.attempt(Self::create_log)?;
         }
-        self.reap()?;
+        self.free_orphans()?;
         self.with_room(request)
     }
 
-    /// Runs `step` when no checkpoint is due, and again after one if it finds no room.
+    /// Runs `step`, after a checkpoint if one is due. If it finds no room, it is run once more
+    /// after another.
     fn with_room<T>(&mut self, step: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
-        // To undo a step that has run out of blocks would cost the folders' indexes.
+        // Checkpoint early, since undoing a step that has run out of blocks drops the folders'
+        // indexes.
         if self.state.log.is_due != 0 || self.changed.len() > log::CAPACITY / 2 {
             self.checkpoint()?;
         }
@@ -184,11 +203,14 @@ impl<D: Disk, M: Memory> Volume<D, M> {
     }
 
     fn require_writable(&self) -> Result {
-        match self.state.status {
-            _ if self.state.layout.is_read_only != 0 => Err(Error::ReadOnly),
-            status if status.is_damaged != 0 => Err(Error::Damaged),
-            status if status.is_shut_down != 0 => Err(Error::ShutDown),
-            _ => Ok(()),
+        if self.state.layout.is_read_only != 0 {
+            Err(Error::ReadOnly)
+        } else if self.state.status.is_damaged != 0 {
+            Err(Error::Damaged)
+        } else if self.state.status.is_shut_down != 0 {
+            Err(Error::ShutDown)
+        } else {
+            Ok(())
         }
     }
 
@@ -196,13 +218,13 @@ impl<D: Disk, M: Memory> Volume<D, M> {
     #[inline]
     fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.state.commit();
-        step(self).inspect_err(|&error| self.give_up(error))
+        step(self).inspect_err(|&error| self.undo_failed_step(error))
     }
 
     #[cold]
-    fn give_up(&mut self, error: Error) {
+    fn undo_failed_step(&mut self, error: Error) {
         if self.state.undo() {
-            self.forget();
+            self.rebuild_caches();
         }
         // To go on writing could spread the damage.
         if error == Error::Damaged && self.state.status.is_mounted != 0 {
@@ -210,8 +232,8 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         }
     }
 
-    /// Drops what was worked out from the state, which has changed beneath it.
-    fn forget(&mut self) {
+    /// Makes anew what is worked out from the state, after that has been replaced or undone.
+    fn rebuild_caches(&mut self) {
         let entries = self
             .state
             .entries

@@ -1,11 +1,27 @@
-//! The log, by which blocks reach the disk all together or not at all.
+//! The write-ahead log, by which changed blocks reach the disk all together or not at all.
 //!
-//! It is a hidden file in one piece. Its first sector is the [`Record`] of a checkpoint that was
-//! finished. Then comes the latest transaction: its record, its entries and its blocks.
+//! One request may change several sectors, and the power can fail between any two writes. So a
+//! checkpoint first writes all the changed blocks to the log, with a checksum. That is one
+//! *transaction*. Only when the disk has stored it is each block written to its home. After a power
+//! cut, a transaction whose checksum is right is written home again, and any other is ignored,
+//! since no home has changed yet. `replay.rs` does that.
+//!
+//! The log is a hidden file in one piece:
+//!
+//! ```text
+//! sector 0    the Record of a transaction that is known to be home ("retired")
+//! sector 1    the Record of the latest transaction
+//! then        an Entry for each of its blocks, which names the block's home
+//! then        the blocks
+//! ```
+//!
+//! Another system may use the disk after the power cut, and know nothing of the log. So a
+//! transaction also has hashes of what it expects to find, and is ignored if the volume has
+//! changed.
 
 use alloc::vec::Vec;
 
-use hadris_fat_raw::{ATTR_HIDDEN, ATTR_SYSTEM, ShortEntry, Slot};
+use hadris_fat_raw::{ATTR_HIDDEN, ATTR_SYSTEM};
 use pome_abi::storage::SECTOR_SIZE;
 use xxhash_rust::xxh64::xxh64;
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
@@ -16,7 +32,7 @@ use crate::{BUFFER_SIZE, Disk, Error, Memory, Result, Volume};
 
 pub const NAME: &str = "POMELOG.SYS";
 pub const SHORT_NAME: [u8; 11] = *b"POMELOG SYS";
-const SIZE: u32 = BUFFER_SIZE as u32;
+pub const SIZE: u32 = BUFFER_SIZE as u32;
 const MAGIC: [u8; 8] = *b"Pome log";
 const VERSION: u32 = 1;
 /// A record's checksum covers what follows this many of its bytes.
@@ -31,21 +47,23 @@ pub const ANYTHING: u64 = 0;
 /// The offset of the count of free clusters, in FAT32's FSInfo sector.
 const FREE_COUNT: usize = 488;
 
+/// The header of a transaction.
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
 pub struct Record {
     magic: [u8; 8],
     checksum: u64,
     version: u32,
-    /// Of the blocks that follow.
-    count: u32,
-    sequence: u64,
+    /// How many blocks follow.
+    pub count: u32,
+    /// Goes up by one with each transaction.
+    pub sequence: u64,
     /// The sum of the hashes of the FAT's sectors. Almost any change by another system alters it.
-    fat_sum: u64,
+    pub fat_sum: u64,
     /// The same for the root folder, if there are orphans. That is where `fsck` would put them.
-    root_sum: u64,
+    pub root_sum: u64,
     /// The first cluster of each chain that has lost its name and is yet to be freed.
-    orphans: [u32; MAX_NODES],
+    pub orphans: [u32; MAX_NODES],
 }
 
 const _: () = assert!(size_of::<Record>() == SECTOR_SIZE);
@@ -55,8 +73,8 @@ const _: () = assert!(size_of::<Record>() == SECTOR_SIZE);
 pub struct Entry {
     pub sector: u32,
     unused: u32,
-    /// Of what the sector held before.
-    old_hash: u64,
+    /// The hash of what the sector held before.
+    pub old_hash: u64,
 }
 
 impl Entry {
@@ -69,6 +87,7 @@ impl Entry {
     }
 }
 
+/// How the log stands. This is in the saved state, so a new server can finish a checkpoint.
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
 pub struct Log {
@@ -80,8 +99,9 @@ pub struct Log {
     pub is_due: u32,
     /// Not zero once that checkpoint has its record. Each try then writes the very same bytes, so
     /// it cannot spoil what an earlier one has left in the log.
-    is_sealed: u32,
-    /// While the log is being created: the sectors by which it is found.
+    pub is_sealed: u32,
+    /// While the log is being created: the sectors by which it is found, which must be written
+    /// first.
     anchors: [u32; 2],
     /// Not zero if the log's first sector is older than the last checkpoint.
     pub is_unretired: u32,
@@ -93,7 +113,7 @@ pub fn hash(sector: u32, block: &Block) -> u64 {
 }
 
 /// Where the blocks start in a transaction of `count`, in bytes.
-fn blocks_offset(count: usize) -> usize {
+pub fn blocks_offset(count: usize) -> usize {
     SECTOR_SIZE + (count * size_of::<Entry>()).next_multiple_of(SECTOR_SIZE)
 }
 
@@ -110,7 +130,7 @@ impl Record {
     }
 
     /// The record at the start of `bytes`, if it and all that belongs to it are whole.
-    fn read_from(bytes: &[u8]) -> Result<Option<Self>> {
+    pub fn read_from(bytes: &[u8]) -> Result<Option<Self>> {
         let (record, _) = Self::read_from_prefix(bytes).or(Err(Error::Io))?;
         if record.magic == MAGIC && record.version > VERSION {
             return Err(Error::NewerLog);
@@ -137,6 +157,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         self.attempt(Self::write_out)
     }
 
+    /// Makes the transaction's record. From here on, its blocks cannot change.
     fn seal(&mut self) -> Result {
         let (layout, free) = (self.state.layout, self.state.clusters.free.to_le_bytes());
         if layout.fs_info != 0 && self.block(layout.fs_info)?[FREE_COUNT..][..4] != free {
@@ -150,6 +171,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
             fat_sum: self.state.record.fat_sum,
             ..Record::new_zeroed()
         };
+        // Update the sum for the sectors that have changed, which saves reading the whole FAT.
         for (&sector, &index) in self.changed.range(layout.fat()) {
             let (new, old) = (
                 &self.state.blocks[index],
@@ -157,24 +179,27 @@ impl<D: Disk, M: Memory> Volume<D, M> {
             );
             record.fat_sum = (record.fat_sum.wrapping_sub(old)).wrapping_add(hash(sector, new));
         }
-        for (place, first) in record.orphans.iter_mut().zip(self.orphans()) {
-            *place = first;
+        for (slot, first) in record.orphans.iter_mut().zip(self.orphans()) {
+            *slot = first;
         }
         if record.orphans[0] != 0 {
             record.root_sum = self.root_sum()?;
         }
         *self.state.change(|state| &mut state.record) = record;
         let log = self.state.change(|state| &mut state.log);
-        (log.is_due, log.is_sealed) = (1, 1);
+        log.is_due = 1;
+        log.is_sealed = 1;
         Ok(())
     }
 
+    /// Writes the sealed transaction to the log, and then its blocks to their homes. A disk may
+    /// reorder writes, so a flush stands between each step and the next.
     fn write_out(&mut self) -> Result {
         let (log, record) = (self.state.log, self.state.record);
         // The data that the blocks refer to must be there before they are.
         self.disk.flush()?;
         let length = self.compose();
-        self.store(log.start + 1, length / SECTOR_SIZE, 0)?;
+        self.write_to_disk(log.start + 1, length / SECTOR_SIZE, 0)?;
         // This commits them. No home may change before.
         self.disk.flush()?;
         self.write_homes()?;
@@ -192,10 +217,11 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         self.release_freed();
         // Orphans must be in the first sector before anything else is written, since that may
         // spoil this transaction, or make it look out of date.
-        match record.orphans[0] {
-            0 => Ok(()),
-            _ => self.retire().and_then(|()| self.disk.flush()),
+        if record.orphans[0] != 0 {
+            self.retire()?;
+            self.disk.flush()?;
         }
+        Ok(())
     }
 
     /// Notes in the log's first sector that the latest transaction need not be replayed. To replay
@@ -204,7 +230,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         let (log, record) = (self.state.log, self.state.record);
         if log.is_unretired != 0 && log.is_sealed == 0 {
             Record { count: 0, ..record }.write_to(&mut self.disk.buffer()[..SECTOR_SIZE]);
-            self.store(log.start, 1, 0)?;
+            self.write_to_disk(log.start, 1, 0)?;
             self.state.change(|state| &mut state.log).is_unretired = 0;
         }
         Ok(())
@@ -217,8 +243,8 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         let (head, blocks) = bytes.split_at_mut(blocks_offset(count));
         head[SECTOR_SIZE..].fill(0);
         let entries = head[SECTOR_SIZE..].chunks_mut(size_of::<Entry>());
-        let places = entries.zip(blocks.chunks_mut(SECTOR_SIZE));
-        for ((entry, block), &index) in places.zip(self.changed.values()) {
+        let slots = entries.zip(blocks.chunks_mut(SECTOR_SIZE));
+        for ((entry, block), &index) in slots.zip(self.changed.values()) {
             entry.copy_from_slice(self.state.entries[index].as_bytes());
             block.copy_from_slice(&self.state.blocks[index]);
         }
@@ -235,11 +261,12 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         let mut offset = blocks_offset(sectors.len());
         for anchor in self.state.log.anchors {
             if let Ok(index) = sectors.binary_search(&anchor) {
-                self.store(anchor, 1, offset + index * SECTOR_SIZE)?;
+                self.write_to_disk(anchor, 1, offset + index * SECTOR_SIZE)?;
                 self.disk.flush()?;
             }
         }
         let is_fat = |sector: &u32| layout.fat().contains(sector);
+        // Neighbouring sectors go in one request. Those of the FAT go to each of its copies.
         for run in sectors.chunk_by(|last, next| last + 1 == *next && is_fat(last) == is_fat(next))
         {
             let copies = if is_fat(&run[0]) {
@@ -248,7 +275,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
                 1
             };
             for copy in 0..copies {
-                self.store(run[0] + copy * layout.fat_sectors, run.len(), offset)?;
+                self.write_to_disk(run[0] + copy * layout.fat_sectors, run.len(), offset)?;
             }
             offset += run.len() * SECTOR_SIZE;
         }
@@ -265,133 +292,33 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         let last_of_root = self.root_clusters()?.last().copied();
         let mut entry = self.new_entry(ATTR_HIDDEN | ATTR_SYSTEM, first);
         entry.set_size(SIZE);
-        let place = self.add_entry(FolderId::ROOT, NAME, entry)?;
+        let entry_position = self.add_entry(FolderId::ROOT, NAME, entry)?;
         let start = sector_of(layout.position_of(first)).0;
         self.write_unused(start, 1, &[])?;
         // The root may have had to grow, and then its link to the new cluster is needed too.
         let link = last_of_root.map_or(0, |last| sector_of(layout.link_of(last)).0);
         let log = self.state.change(|state| &mut state.log);
-        (log.start, log.is_due, log.anchors) = (start, 1, [sector_of(place).0, link]);
+        log.start = start;
+        log.is_due = 1;
+        log.anchors = [sector_of(entry_position).0, link];
         Ok(())
-    }
-
-    /// Finds the log, and takes over what a power cut has left unfinished in it. That is done only
-    /// in the state, so it works on a read-only disk too.
-    pub(crate) fn recover(&mut self) -> Result {
-        let Some(first) = self.find_log()? else {
-            return self.survey().map(|sum| self.start_from(0, sum));
-        };
-        let start = sector_of(self.state.layout.position_of(first)).0;
-        let bytes = self.fetch(start, BUFFER_SIZE / SECTOR_SIZE)?.to_vec();
-        let (finished, latest) = bytes.split_at(SECTOR_SIZE);
-        let finished = Record::read_from(finished)?.unwrap_or_else(Record::new_zeroed);
-        let unfinished = Record::read_from(latest)?.filter(|it| it.sequence > finished.sequence);
-        let record = unfinished.unwrap_or(finished);
-
-        let mut is_ours = self.load(record.count as usize, latest)?;
-        let mut sum = self.survey()?;
-        is_ours &= sum == record.fat_sum;
-        if is_ours {
-            *self.state.change(|state| &mut state.record) = record;
-            let log = self.state.change(|state| &mut state.log);
-            (log.is_due, log.is_sealed) = (log.count, log.count);
-            if record.orphans[0] != 0 && self.root_sum()? == record.root_sum {
-                let mut orphans = record.orphans.into_iter().filter(|&first| first != 0);
-                orphans.try_for_each(|first| self.discard(first))?;
-            }
-        } else {
-            // Another system has changed the volume since, so the log is out of date.
-            if self.state.log.count != 0 {
-                self.state.change(|state| &mut state.log).count = 0;
-                self.forget();
-                sum = self.survey()?;
-            }
-            self.start_from(record.sequence, sum);
-        }
-
-        let count = SIZE.div_ceil(1 << self.state.layout.cluster_shift);
-        if self
-            .chain_so_far(first, count)?
-            .into_iter()
-            .eq(first..first + count)
-        {
-            self.state.change(|state| &mut state.log).start = start;
-        }
-        Ok(())
-    }
-
-    fn start_from(&mut self, sequence: u64, fat_sum: u64) {
-        let record = self.state.change(|state| &mut state.record);
-        (record.sequence, record.fat_sum) = (sequence, fat_sum);
-    }
-
-    /// Makes the blocks of a transaction the changed ones. Returns whether each home holds either
-    /// its old contents or its new ones.
-    fn load(&mut self, count: usize, transaction: &[u8]) -> Result<bool> {
-        let entries = transaction[SECTOR_SIZE..].chunks(size_of::<Entry>());
-        let (blocks, _) = transaction[blocks_offset(count)..].as_chunks();
-        for (entry, block) in entries.zip(blocks).take(count) {
-            let entry = Entry::read_from_bytes(entry).or(Err(Error::Io))?;
-            let sector = entry.sector;
-            if !(1..self.state.layout.sectors).contains(&sector)
-                || self.changed.contains_key(&sector)
-            {
-                return Ok(false);
-            }
-            let home = &self.stored(sector)?[0];
-            if home != block && ![ANYTHING, hash(sector, home)].contains(&entry.old_hash) {
-                return Ok(false);
-            }
-            // The checkpoint was sealed, so this may be the block that is kept for last.
-            let index = self.changed.len();
-            self.changed.insert(sector, index);
-            self.state.change(|state| &mut state.log).count += 1;
-            *self.state.change(|state| &mut state.entries[index]) = entry;
-            *self.state.change(|state| &mut state.blocks[index]) = *block;
-        }
-        Ok(true)
-    }
-
-    /// Its first cluster. The FAT may be half written, so this trusts it as little as it can.
-    fn find_log(&mut self) -> Result<Option<u32>> {
-        let layout = self.state.layout;
-        let is_log = |entry: &ShortEntry| {
-            let first = entry.first_cluster(layout.kind());
-            let end = first.saturating_add(SIZE.div_ceil(1 << layout.cluster_shift) - 1);
-            entry.name() == SHORT_NAME
-                && entry.size() == SIZE
-                && first >= 2
-                && end <= layout.max_cluster
-        };
-        for sector in self.root_sectors()? {
-            for slot in self.block(sector)?.as_chunks().0 {
-                match Slot::parse(slot) {
-                    Slot::End => return Ok(None),
-                    Slot::Short(entry) if is_log(&entry) => {
-                        return Ok(Some(entry.first_cluster(layout.kind())));
-                    }
-                    _ => {}
-                }
-            }
-        }
-        Ok(None)
     }
 
     /// A chain up to any damage in it.
-    fn chain_so_far(&mut self, first: u32, limit: u32) -> Result<Vec<u32>> {
+    pub(crate) fn chain_so_far(&mut self, first: u32, limit: u32) -> Result<Vec<u32>> {
         match self.chain(first, limit) {
             (clusters, Ok(()) | Err(Error::Damaged)) => Ok(clusters),
             (_, Err(error)) => Err(error),
         }
     }
 
-    /// Those of FAT32's root.
+    /// The clusters of FAT32's root folder.
     fn root_clusters(&mut self) -> Result<Vec<u32>> {
         let layout = self.state.layout;
         self.chain_so_far(layout.root_cluster, layout.max_folder_clusters())
     }
 
-    fn root_sectors(&mut self) -> Result<Vec<u32>> {
+    pub(crate) fn root_sectors(&mut self) -> Result<Vec<u32>> {
         let layout = self.state.layout;
         let clusters = self.root_clusters()?.into_iter();
         let fixed = layout.root_start..layout.root_start + layout.root_sectors;
@@ -400,7 +327,8 @@ impl<D: Disk, M: Memory> Volume<D, M> {
             .collect())
     }
 
-    fn root_sum(&mut self) -> Result<u64> {
+    /// The sum of the hashes of the root folder's sectors.
+    pub(crate) fn root_sum(&mut self) -> Result<u64> {
         let mut sum = 0_u64;
         for sector in self.root_sectors()? {
             sum = sum.wrapping_add(hash(sector, self.block(sector)?));

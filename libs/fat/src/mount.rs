@@ -1,4 +1,8 @@
-//! Finding the volume on a disk, and where its parts are.
+//! Mounting: finding the volume on a disk, and where its parts are.
+//!
+//! A volume is the whole disk or one partition of it. Its first sector, the *boot sector*, gives
+//! the sizes of what follows: the copies of the FAT, in FAT12 and FAT16 the root folder, and then
+//! the clusters.
 
 use core::ops::Range;
 
@@ -12,9 +16,19 @@ use zerocopy::{FromBytes, Immutable, IntoBytes};
 use crate::blocks::{Block, Cache, position_of, sector_of};
 use crate::{Disk, Error, Medium, Memory, Result, Volume, format};
 
-/// Of the four entries in a master boot record.
+// A master boot record, the older kind of partition table, is the disk's first sector.
+const MBR_SIGNATURE: [u8; 2] = [0x55, 0xAA];
 const MBR_ENTRIES: Range<usize> = 446..510;
+const MBR_ENTRY_SIZE: usize = 16;
+/// The offset in an entry of the partition's type, which is zero if the entry is unused.
+const MBR_TYPE: usize = 4;
+/// The offset of its first sector.
+const MBR_START: usize = 8;
+
+// A GUID partition table has its header in sector 1, and its entries from sector 2 on.
 const GPT_SIGNATURE: &[u8] = b"EFI PART";
+const GPT_ENTRY_SIZE: usize = 128;
+const GPT_START: usize = 32;
 /// How many of a GUID partition table's entries are looked at.
 const GPT_ENTRIES: usize = 16;
 
@@ -140,12 +154,14 @@ pub fn find_volume(disk: &mut impl Disk) -> Result<(u64, Geometry)> {
     }
     let mut starts = heapless::Vec::<u64, GPT_ENTRIES>::new();
     if read(disk, 1)?.starts_with(GPT_SIGNATURE) {
-        disk.read(2, GPT_ENTRIES / 4)?;
-        let entries = disk.buffer().chunks(128).take(GPT_ENTRIES);
-        starts.extend(entries.map(|entry| number::<u64>(entry, 32)));
-    } else if first.ends_with(&[0x55, 0xAA]) {
-        let entries = first[MBR_ENTRIES].chunks(16).filter(|entry| entry[4] != 0);
-        starts.extend(entries.map(|entry| u64::from(number::<u32>(entry, 8))));
+        disk.read(2, GPT_ENTRIES * GPT_ENTRY_SIZE / SECTOR_SIZE)?;
+        let entries = disk.buffer().chunks(GPT_ENTRY_SIZE).take(GPT_ENTRIES);
+        starts.extend(entries.map(|entry| number::<u64>(entry, GPT_START)));
+    } else if first.ends_with(&MBR_SIGNATURE) {
+        let entries = first[MBR_ENTRIES]
+            .chunks(MBR_ENTRY_SIZE)
+            .filter(|entry| entry[MBR_TYPE] != 0);
+        starts.extend(entries.map(|entry| u64::from(number::<u32>(entry, MBR_START))));
     }
     for start in starts
         .into_iter()
@@ -161,7 +177,7 @@ pub fn find_volume(disk: &mut impl Disk) -> Result<(u64, Geometry)> {
 impl<D: Disk, M: Memory> Volume<D, M> {
     pub(crate) fn mount(&mut self) -> Result {
         let medium = self.disk.medium()?;
-        self.disk.insist_on(medium.id);
+        self.disk.require_medium(medium.id);
         let (start, geometry) = match find_volume(&mut self.disk) {
             Err(Error::Unrecognised) if medium.is_volatile != 0 => {
                 format(&mut self.disk, self.epoch)?;
@@ -178,7 +194,8 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         self.cache = Cache::new();
         self.recover()?;
         let status = self.state.change(|state| &mut state.status);
-        (status.epoch, status.is_mounted) = (self.epoch, 1);
+        status.epoch = self.epoch;
+        status.is_mounted = 1;
         Ok(())
     }
 }

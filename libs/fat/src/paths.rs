@@ -3,7 +3,7 @@
 use hadris_fat_raw::{ATTR_DIRECTORY, ATTR_READ_ONLY, ENTRY_SIZE, ShortEntry};
 
 use crate::folder::{FolderId, Found};
-use crate::recent::Lead;
+use crate::recent::Location;
 use crate::time::Stamp;
 use crate::{Disk, Error, Memory, Metadata, Result, Volume, log};
 
@@ -40,7 +40,7 @@ fn is_log(folder: FolderId, name: &str, found: Option<&Found>) -> bool {
 
 impl<D: Disk, M: Memory> Volume<D, M> {
     pub fn metadata(&mut self, path: &str) -> Result<Metadata> {
-        self.look(|volume| match is_root(path) {
+        self.query(|volume| match is_root(path) {
             true => Ok(describe(&ShortEntry::new([b' '; 11], ATTR_DIRECTORY))),
             false => Ok(describe(&volume.existing(path)?.entry)),
         })
@@ -54,7 +54,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         position: u32,
         mut take: impl FnMut(&str, Metadata) -> bool,
     ) -> Result<Option<u32>> {
-        self.look(|volume| {
+        self.query(|volume| {
             let folder = match is_root(path) {
                 true => FolderId::ROOT,
                 false => volume
@@ -75,7 +75,8 @@ impl<D: Disk, M: Memory> Volume<D, M> {
     pub fn make_folder(&mut self, path: &str) -> Result {
         match self.metadata(path) {
             Err(Error::NotFound) => {}
-            found => return found.and(Err(Error::Exists)),
+            Err(error) => return Err(error),
+            Ok(_) => return Err(Error::Exists),
         }
         self.modify(|volume| {
             let Lookup { folder, name, .. } = volume.lookup(path, None)?;
@@ -94,7 +95,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
 
     /// Removes a file, or else a folder that is empty. A file that is open lasts until it is closed.
     pub fn remove(&mut self, path: &str, is_folder: bool) -> Result {
-        self.look(|volume| volume.existing(path))?;
+        self.query(|volume| volume.existing(path))?;
         self.modify(|volume| {
             let found = volume.existing(path)?;
             volume.unlink(&found, is_folder)
@@ -103,7 +104,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
 
     /// Takes the place of whatever has the new name, in one step.
     pub fn rename(&mut self, old: &str, new: &str) -> Result {
-        self.look(|volume| volume.existing(old))?;
+        self.query(|volume| volume.existing(old))?;
         self.modify(|volume| {
             let source = volume.existing(old)?;
             let moved = source
@@ -116,18 +117,21 @@ impl<D: Disk, M: Memory> Volume<D, M> {
                 name,
                 found,
             } = volume.lookup(new, moved)?;
-            if let Some(target) = found.filter(|target| target.place != source.place) {
+            if let Some(target) =
+                found.filter(|target| target.entry_position != source.entry_position)
+            {
                 volume.unlink(&target, moved.is_some())?;
             }
             volume.remove_entry(&source)?;
-            let place = volume.add_entry(folder, name, source.entry)?;
-            volume.move_node(source.place, place);
+            let entry_position = volume.add_entry(folder, name, source.entry)?;
+            volume.move_node(source.entry_position, entry_position);
+            // A folder's second entry is `..`, which must now lead to its new parent.
             if let Some(moved) = moved {
-                let place = volume.state.layout.position_of(moved.0) + ENTRY_SIZE as u64;
-                let parent = Some(volume.entry_at(place)?).filter(ShortEntry::is_dot_dot);
+                let entry_position = volume.state.layout.position_of(moved.0) + ENTRY_SIZE as u64;
+                let parent = Some(volume.entry_at(entry_position)?).filter(ShortEntry::is_dot_dot);
                 let mut parent = parent.ok_or(Error::Damaged)?;
                 parent.set_first_cluster(volume.state.layout.kind(), folder.0);
-                volume.write_bytes(place, &parent.encode())?;
+                volume.write_bytes(entry_position, &parent.encode())?;
             }
             Ok(())
         })
@@ -138,7 +142,7 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         self.modify(|volume| {
             let (mut found, stamp) = (volume.existing(path)?, Stamp::of(seconds));
             found.entry.set_modified(stamp.date, stamp.time);
-            volume.write_bytes(found.place, &found.entry.encode())
+            volume.write_bytes(found.entry_position, &found.entry.encode())
         })
     }
 
@@ -157,12 +161,15 @@ impl<D: Disk, M: Memory> Volume<D, M> {
             }
         }
         self.remove_entry(found)?;
-        match self.move_node(found.place, 0) {
-            true => Ok(()),
-            false => self.discard(found.entry.first_cluster(self.state.layout.kind())),
+        // A file that is open has just become an orphan, and keeps its clusters until it is closed.
+        let is_open = self.move_node(found.entry_position, 0);
+        if !is_open {
+            self.discard(found.entry.first_cluster(self.state.layout.kind()))?;
         }
+        Ok(())
     }
 
+    /// The folder that `found` is, or an error if it is a file.
     fn enter(&self, found: &Found) -> Result<FolderId> {
         match found.entry.first_cluster(self.state.layout.kind()) {
             _ if !found.entry.is_dir() => Err(Error::NotFolder),
@@ -171,44 +178,46 @@ impl<D: Disk, M: Memory> Volume<D, M> {
         }
     }
 
+    /// Finds what `path` names, which must exist.
     #[inline(always)]
     pub(crate) fn existing(&mut self, path: &str) -> Result<Found> {
-        let Lead {
+        let Location {
             folder,
             span,
-            place,
+            entry_position,
         } = match self.recent.get(path) {
-            Some(lead) => lead,
+            Some(location) => location,
             None => self.follow_path(path)?,
         };
-        let entry = self.entry_at(place)?;
+        let entry = self.entry_at(entry_position)?;
         Ok(Found {
             folder,
             span,
-            place,
+            entry_position,
             entry,
         })
     }
 
     #[cold]
-    fn follow_path(&mut self, path: &str) -> Result<Lead> {
+    fn follow_path(&mut self, path: &str) -> Result<Location> {
         let found = self.lookup(path, None)?.found.ok_or(Error::NotFound)?;
         let Found {
             folder,
             span,
-            place,
+            entry_position,
             ..
         } = found;
-        let lead = Lead {
+        let location = Location {
             folder,
             span,
-            place,
+            entry_position,
         };
-        self.recent.insert(path, lead);
-        Ok(lead)
+        self.recent.insert(path, location);
+        Ok(location)
     }
 
-    /// Follows a path that is not the root's, and does not lead through `forbidden`.
+    /// Follows a path that is not the root's. It fails if the path leads through `forbidden`, which
+    /// is how `rename` refuses to move a folder into itself.
     #[inline]
     pub(crate) fn lookup<'path>(
         &mut self,

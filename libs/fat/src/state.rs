@@ -7,7 +7,7 @@ use core::ops::{Deref, Range};
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
 
 use crate::blocks::Block;
-use crate::handles::{MAX_HANDLES, Node, Opening};
+use crate::handles::{MAX_HANDLES, Node, OpenFile};
 use crate::log::{self, CAPACITY, Log, MAX_NODES, Record};
 use crate::mount::Layout;
 use crate::table::Clusters;
@@ -22,7 +22,7 @@ pub struct State {
     /// That of the latest checkpoint, which may be under way.
     pub(crate) record: Record,
     pub(crate) nodes: [Node; MAX_NODES],
-    pub(crate) openings: [Opening; MAX_HANDLES],
+    pub(crate) openings: [OpenFile; MAX_HANDLES],
     /// The blocks that have changed since the last checkpoint, and where each belongs.
     pub(crate) entries: [log::Entry; CAPACITY],
     pub(crate) blocks: [Block; CAPACITY],
@@ -48,7 +48,7 @@ pub trait Memory: Deref<Target = State> {
     fn undo(&mut self) -> bool;
 }
 
-/// A [`Memory`] for a program that does not outlive its own death.
+/// A [`Memory`] in the heap, for the host's tools and tests, where no successor needs the state.
 pub struct InHeap {
     live: Box<State>,
     backup: Box<State>,

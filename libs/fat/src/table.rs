@@ -1,4 +1,8 @@
-//! The file allocation table, which links each cluster to the next of its file.
+//! The file allocation table, which gives FAT its name.
+//!
+//! The disk is divided into *clusters*, and the table has an entry for each. The entry holds the
+//! number of the file's next cluster, or says that this is its last, or that it is free. So a file
+//! is a linked list, called a *chain*.
 
 use alloc::vec::Vec;
 
@@ -10,8 +14,8 @@ use crate::blocks::{position_of, sector_of};
 use crate::{Disk, Error, Memory, Result, Volume, log};
 
 const FREE: u32 = 0;
-/// How much of the FAT is read at a time when it is surveyed. It is a whole number of entries.
-const SURVEY_SECTORS: u32 = 96;
+/// How much of the FAT is read at a time when it is scanned. It is a whole number of entries.
+const SCAN_SECTORS: u32 = 96;
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
@@ -26,6 +30,7 @@ pub struct Clusters {
 }
 
 impl<D: Disk, M: Memory> Volume<D, M> {
+    /// The cluster's entry in the table.
     #[inline]
     fn link(&mut self, cluster: u32) -> Result<u32> {
         let (kind, position) = (self.state.layout.kind(), self.state.layout.link_of(cluster));
@@ -93,13 +98,16 @@ impl<D: Disk, M: Memory> Volume<D, M> {
                 return self.take(cluster, last).map(|()| cluster);
             }
         }
+        // The only free clusters are those that must wait for a checkpoint.
         self.wants_checkpoint = true;
         Err(Error::Full)
     }
 
+    /// Makes a free cluster the end of the chain that ended with `last`.
     fn take(&mut self, cluster: u32, last: Option<u32>) -> Result {
         let clusters = self.state.change(|state| &mut state.clusters);
-        (clusters.free, clusters.next) = (clusters.free - 1, cluster + 1);
+        clusters.free -= 1;
+        clusters.next = cluster + 1;
         self.end_chain(cluster)?;
         last.map_or(Ok(()), |last| self.set_link(last, cluster))
     }
@@ -145,12 +153,12 @@ impl<D: Disk, M: Memory> Volume<D, M> {
     }
 
     /// Reads the whole FAT to count the free clusters, and returns the sum of its sectors' hashes.
-    pub(crate) fn survey(&mut self) -> Result<u64> {
+    pub(crate) fn scan_fat(&mut self) -> Result<u64> {
         let (layout, mut sum) = (self.state.layout, 0_u64);
         let (mut free, mut first_free, mut cluster) = (0, None, 0);
-        let mut buffer = alloc::vec![0; SURVEY_SECTORS as usize * SECTOR_SIZE];
-        for start in layout.fat().step_by(SURVEY_SECTORS as usize) {
-            let count = SURVEY_SECTORS.min(layout.fat().end - start);
+        let mut buffer = alloc::vec![0; SCAN_SECTORS as usize * SECTOR_SIZE];
+        for start in layout.fat().step_by(SCAN_SECTORS as usize) {
+            let count = SCAN_SECTORS.min(layout.fat().end - start);
             let bytes = &mut buffer[..count as usize * SECTOR_SIZE];
             self.read_bytes(position_of(start), bytes)?;
             for (sector, block) in (start..).zip(bytes.as_chunks().0) {
@@ -159,7 +167,8 @@ impl<D: Disk, M: Memory> Volume<D, M> {
             let entries = (bytes.len() as u64 * 8 / layout.kind().entry_bits()) as u32;
             let entries = entries.min((layout.max_cluster + 1).saturating_sub(cluster));
             let (count, first) = count_free(layout.kind(), bytes, entries);
-            (free, first_free) = (free + count, first_free.or(first.map(|it| cluster + it)));
+            free += count;
+            first_free = first_free.or(first.map(|index| cluster + index));
             cluster += entries;
         }
         *self.state.change(|state| &mut state.clusters) = Clusters {

@@ -24,6 +24,8 @@ impl Stamp {
 
     pub fn seconds(self) -> i64 {
         let (date, time) = (u32::from(self.date), u32::from(self.time));
+        // From the top bit down, a date is 7 bits of year, 4 of month and 5 of day. A time is 5
+        // bits of hour, 6 of minute and 5 of seconds divided by two.
         let day = NaiveDate::from_ymd_opt(1980 + (date >> 9) as i32, date >> 5 & 15, date & 31);
         let at = day.and_then(|day| day.and_hms_opt(time >> 11, time >> 5 & 63, (time & 31) * 2));
         at.map_or(EARLIEST, |at| at.and_utc().timestamp())

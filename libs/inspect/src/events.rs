@@ -3,15 +3,15 @@
 use alloc::format;
 use alloc::string::String;
 
-use pome_abi::trace::{Event, Kind, Tenant};
+use pome_abi::trace::{Event, Kind, TaskRecord};
 use pome_abi::{StartReason, TaskId};
 
 use crate::RoleNames;
 
 /// A task's name. One that has been forgotten is `?`.
-pub fn task_name(task: TaskId, tenant: Option<&Tenant>) -> &str {
+pub fn task_name(task: TaskId, record: Option<&TaskRecord>) -> &str {
     let unnamed = if task == TaskId::NONE { "nobody" } else { "?" };
-    tenant.map_or(unnamed, |tenant| tenant.name.as_str())
+    record.map_or(unnamed, |record| record.name.as_str())
 }
 
 fn exception_name(vector: u16) -> String {
@@ -29,19 +29,15 @@ fn exception_name(vector: u16) -> String {
 pub fn describe(
     event: &Event,
     names: &RoleNames,
-    mut find: impl FnMut(TaskId) -> Option<Tenant>,
+    mut find: impl FnMut(TaskId) -> Option<TaskRecord>,
 ) -> Option<String> {
     let kind = event.kind().filter(|&kind| kind != Kind::Switch)?;
-    let tenants = (find(event.task), find(event.peer));
-    let task = task_name(event.task, tenants.0.as_ref());
-    let peer = task_name(event.peer, tenants.1.as_ref());
+    let (task_record, peer_record) = (find(event.task), find(event.peer));
+    let task = task_name(event.task, task_record.as_ref());
+    let peer = task_name(event.peer, peer_record.as_ref());
     let (role, value) = (names.role(event.endpoint), event.value);
     let operation = || names.operation(event.endpoint, value);
-    let pid = || {
-        tenants
-            .1
-            .map_or(String::new(), |it| format!(" (pid {})", it.pid))
-    };
+    let pid = || peer_record.map_or(String::new(), |record| format!(" (pid {})", record.pid));
     Some(match kind {
         Kind::Switch => return None,
         Kind::On => "trace on".into(),
@@ -63,7 +59,7 @@ pub fn describe(
             let verb = match StartReason::from_number(value.into()) {
                 Some(StartReason::Park) => "parks",
                 Some(StartReason::Hang) => "hangs",
-                _ if tenants.1.is_some_and(|it| it.is_restart != 0) => "restarts",
+                _ if peer_record.is_some_and(|record| record.is_restart != 0) => "restarts",
                 _ => "starts",
             };
             format!("{task} {verb} {peer}{}", pid())

@@ -1,4 +1,4 @@
-//! Which drivers can be struck or swapped, and what came of it.
+//! Which drivers can be killed or swapped, and a report on what came of it.
 
 use alloc::format;
 use alloc::string::String;
@@ -11,7 +11,7 @@ use pome_protocols::system::{self, CLIENT, Departure, Pid, RoleInfo};
 /// A death of the serial server can double a byte on the terminal, and one of the courier loses a push.
 const SPARED: [Role; 2] = [Role::Serial, Role::Push];
 
-/// The roles that chaos strikes, unless it is told which.
+/// The roles that `chaos` injects faults into, unless it is told which.
 pub fn usual_targets() -> impl Iterator<Item = RoleInfo> {
     let is_spared = |role: &RoleInfo| SPARED.map(Role::endpoint).contains(&role.role);
     system::driven_roles().filter(move |role| role.pid != Pid(0) && !is_spared(role))
@@ -43,8 +43,9 @@ pub fn report(before: &RoleInfo, after: &RoleInfo) -> String {
         // The new server has gone too, and its record with it.
         None => "ended",
     };
-    match old.as_str() == new.as_str() {
-        true => format!("{old} {fate}, back in {time}"),
-        false => format!("{old} {fate}, {new} took over in {time}"),
+    if old.as_str() == new.as_str() {
+        format!("{old} {fate}, back in {time}")
+    } else {
+        format!("{old} {fate}, {new} took over in {time}")
     }
 }

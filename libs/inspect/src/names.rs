@@ -20,9 +20,7 @@ impl RoleNames {
     pub fn of_this_system() -> Self {
         let line = |role| {
             pome_protocols::system::CLIENT.names(role).ok()?;
-            Some(String::from(
-                pome_rt::TaskPage::own().read_letter().as_str(),
-            ))
+            Some(String::from(pome_rt::TaskPage::own().read_text().as_str()))
         };
         Self::new((0..=u8::MAX).map_while(line))
     }
@@ -45,13 +43,14 @@ impl RoleNames {
 
     /// The error that a reply's `label` stands for, if it is one that has a name.
     pub fn error(&self, endpoint: u8, label: u32) -> Option<&str> {
-        let is_pomes = u64::from(label) & FAILED != 0;
-        self.of(if is_pomes {
+        // Pome's own errors are the same in every role, and are listed with the system role.
+        let is_general = u64::from(label) & FAILED != 0;
+        let role = if is_general {
             Role::System as u8
         } else {
             endpoint
-        })
-        .error(label as u16)
+        };
+        self.of(role).error(label as u16)
     }
 }
 

@@ -18,7 +18,7 @@ use crate::RoleNames;
 /// The program of the newest task with this name or number, and that task; or else the program of
 /// this name.
 pub fn program(name: impl Display) -> Option<(Program, Option<Pid>)> {
-    TaskPage::own().write_letter(name);
+    TaskPage::own().write_text(name);
     let pid = CLIENT.grants().ok()?;
     Some((
         TaskPage::own().read_record(),

@@ -2,7 +2,7 @@
 
 use pome_abi::TaskId;
 use pome_abi::layout::DEVICES;
-use pome_abi::trace::{Buffer, EVENTS, Event, MEMORY, TENANTS, Tenant};
+use pome_abi::trace::{Buffer, EVENTS, Event, MEMORY, TASK_RECORDS, TaskRecord};
 use pome_protocols::Error;
 use pome_protocols::system::{CLIENT, TraceCommand, TraceInfo};
 
@@ -12,7 +12,7 @@ const BUFFER: *const Buffer = (DEVICES + MEMORY.start) as *const Buffer;
 pub struct Trace(());
 
 impl Trace {
-    /// Does `command`, and tells how things stood before.
+    /// Turns the trace on or off, and tells how it stood before.
     pub fn order(command: TraceCommand) -> Result<(Self, TraceInfo), Error> {
         Ok((Self(()), CLIENT.trace(command as u8)?))
     }
@@ -33,11 +33,11 @@ impl Trace {
     }
 
     /// `None` if the task has been forgotten.
-    pub fn tenant(&self, task: TaskId) -> Option<Tenant> {
-        // SAFETY: it is mapped, and any bytes are a tenant.
+    pub fn task_record(&self, task: TaskId) -> Option<TaskRecord> {
+        // SAFETY: it is mapped, and any bytes are a valid record.
         let read = |index: usize| unsafe { (&raw const (*BUFFER).tenants[index]).read_volatile() };
-        (0..TENANTS)
+        (0..TASK_RECORDS)
             .map(read)
-            .find(|tenant: &Tenant| tenant.id == task && tenant.pid != 0)
+            .find(|record: &TaskRecord| record.id == task && record.pid != 0)
     }
 }

@@ -15,7 +15,7 @@ use pome_protocols::{Error, Sequence};
 use pome_rt::sys::{self, KernelTime};
 
 use crate::focus;
-use crate::insist::insist;
+use crate::retry::until_accepted;
 use crate::time::{self, Duration, Instant};
 
 /// Once the driver has said that it has no more, it is not asked again until it sends a wake.
@@ -33,7 +33,7 @@ pub fn try_read() -> Result<Option<Event>, Error> {
 #[inline(always)]
 fn ask() -> Result<Option<Event>, Error> {
     WORTH_ASKING.store(true, Relaxed);
-    let reading = insist(Role::Keyboard, || CLIENT.read(Sequence::fresh()))?;
+    let reading = until_accepted(Role::Keyboard, || CLIENT.read(Sequence::fresh()))?;
     WORTH_ASKING.store(reading.remaining > 0, Relaxed);
     Ok(reading.event.unpack())
 }
@@ -50,7 +50,8 @@ pub fn read() -> Result<Event, Error> {
     }
 }
 
-/// For a caller that may have collected the driver's wake.
+/// Makes the next read ask the driver. It is for a caller whose own wait may have used up the
+/// driver's wake.
 pub(crate) fn expect_events() {
     WORTH_ASKING.store(true, Relaxed);
 }
@@ -98,7 +99,7 @@ impl Timeout {
 /// The keys that are down at this moment, whether or not their events have been read.
 pub fn held() -> Result<KeySet, Error> {
     focus::claim()?;
-    insist(Role::Keyboard, || CLIENT.held())
+    until_accepted(Role::Keyboard, || CLIENT.held())
 }
 
 static HAS_ASKED_TRAVEL: AtomicBool = AtomicBool::new(false);
@@ -108,7 +109,7 @@ static HAS_ASKED_TRAVEL: AtomicBool = AtomicBool::new(false);
 pub fn capture_pointer(is_wanted: bool) -> Result<(), Error> {
     focus::claim()?;
     Shadow::get().captures_pointer.set(is_wanted.into());
-    insist(Role::Keyboard, || CLIENT.capture(is_wanted.into()))?;
+    until_accepted(Role::Keyboard, || CLIENT.capture(is_wanted.into()))?;
     pointer_motion().map(drop)
 }
 
@@ -116,7 +117,7 @@ pub fn capture_pointer(is_wanted: bool) -> Result<(), Error> {
 /// [`capture_pointer`]. A tablet stops at its edge, captured or not.
 pub fn pointer_motion() -> Result<(i32, i32), Error> {
     focus::claim()?;
-    let [right, down] = insist(Role::Keyboard, || CLIENT.travel())?;
+    let [right, down] = until_accepted(Role::Keyboard, || CLIENT.travel())?;
     let [last_right, last_down] = Shadow::get().travel.replace([right, down]);
     if !HAS_ASKED_TRAVEL.swap(true, Relaxed) {
         return Ok((0, 0));

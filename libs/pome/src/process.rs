@@ -56,7 +56,7 @@ impl Display for Error {
             Self::TooLong => write!(
                 formatter,
                 "a command can have {} bytes",
-                TaskPage::LETTER_SIZE
+                TaskPage::TEXT_SIZE
             ),
             Self::Refused(reason) => formatter.write_str(reason),
             Self::Io(error) => error.fmt(formatter),
@@ -91,6 +91,9 @@ struct Record {
     offers: Vec<PipeEnd>,
     status: Option<Status>,
 }
+
+/// As in Unix shells, a program that is ended by a signal has this plus its number as its status.
+pub(crate) const SIGNAL_STATUS_BASE: u8 = 128;
 
 static CHILDREN: SpinMutex<Vec<Record>> = SpinMutex::new(Vec::new());
 
@@ -191,10 +194,16 @@ impl Command {
         let words = Vec::from_iter(self.words.iter().map(String::as_str));
         let pid = system::spawn(&words, self.is_background).map_err(|error| match error.0 {
             crate::Error::OutOfRange => Error::TooLong,
-            _ => match (error.to_string(), Error::NotFound(words[0].into())) {
-                (reason, missing) if reason == missing.to_string() => missing,
-                (reason, _) => Error::Refused(reason),
-            },
+            _ => {
+                // `init` gives only a sentence, so a missing program is known by that.
+                let reason = error.to_string();
+                let missing = Error::NotFound(words[0].into());
+                if reason == missing.to_string() {
+                    missing
+                } else {
+                    Error::Refused(reason)
+                }
+            }
         })?;
         CHILDREN.lock().push(Record {
             pid,
@@ -262,7 +271,7 @@ impl Status {
         match (self.end.signal, self.end.status) {
             (0, 0) => (self.end.outcome != Outcome::Succeeded as u32).into(),
             (0, status) => status,
-            (signal, _) => 128 + signal,
+            (signal, _) => SIGNAL_STATUS_BASE + signal,
         }
     }
 
@@ -311,12 +320,12 @@ pub fn has_child(is_wanted: impl Fn(u32) -> bool) -> bool {
     CHILDREN.lock().iter().any(|child| is_wanted(child.pid.0))
 }
 
-/// Takes from `init` the ends that it has.
+/// Asks `init` for the children that have ended, and notes the status of each.
 pub(crate) fn collect() {
     while let Ok(end) = system::CLIENT.collect()
         && end.outcome != 0
     {
-        let report = TaskPage::own().read_letter().as_str().into();
+        let report = TaskPage::own().read_text().as_str().into();
         if let Some(child) = CHILDREN
             .lock()
             .iter_mut()

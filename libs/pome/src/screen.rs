@@ -10,7 +10,7 @@ use pome_protocols::{Error, system, window_pages};
 use pome_rt::{memory, sys};
 
 use crate::focus;
-use crate::insist::insist;
+use crate::retry::until_accepted;
 
 static IS_OPEN: AtomicBool = AtomicBool::new(false);
 
@@ -44,7 +44,7 @@ impl Screen {
         Shadow::get().lends_focus.set(0);
         Shadow::get().has_presented.set(0);
         Shadow::get().is_screen_open.set(1);
-        insist(Role::Display, || CLIENT.show_picture())?;
+        until_accepted(Role::Display, || CLIENT.show_picture())?;
         Ok(screen)
     }
 
@@ -63,7 +63,7 @@ impl Screen {
     /// Shows the pixels as they are now. From then on, only presented frames appear.
     pub fn present(&mut self) -> Result<(), Error> {
         Shadow::get().has_presented.set(1);
-        insist(Role::Display, || CLIENT.present())
+        until_accepted(Role::Display, || CLIENT.present())
     }
 
     /// Sets the palette from entry `first` on, at once. Going past entry 255 is
@@ -71,7 +71,7 @@ impl Screen {
     pub fn set_palette(&mut self, first: u8, colors: &[Rgb]) -> Result<(), Error> {
         let entries = self.framebuffer().palette[first.into()..].get_mut(..colors.len());
         entries.ok_or(Error::OutOfRange)?.copy_from_slice(colors);
-        insist(Role::Display, || CLIENT.load_palette())
+        until_accepted(Role::Display, || CLIENT.load_palette())
     }
 
     /// Switches back to the console.

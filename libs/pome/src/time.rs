@@ -10,7 +10,7 @@ use pome_protocols::clock::{CLIENT, NEWS};
 pub use pome_protocols::clock::{DateTime, Instant};
 use pome_rt::sys;
 
-use crate::insist::insist;
+use crate::retry::until_accepted;
 
 #[inline(always)]
 fn ask<T>(request: impl Fn() -> Result<T, Error>) -> T {
@@ -20,7 +20,8 @@ fn ask<T>(request: impl Fn() -> Result<T, Error>) -> T {
 #[cold]
 #[inline(never)]
 fn ask_again<T>(request: impl Fn() -> Result<T, Error>) -> T {
-    insist(Role::Clock, request).unwrap_or_else(|error| panic!("cannot ask the clock: {error}"))
+    until_accepted(Role::Clock, request)
+        .unwrap_or_else(|error| panic!("cannot ask the clock: {error}"))
 }
 
 /// The monotonic clock. It never steps back.

@@ -44,7 +44,7 @@ impl Instant {
         Duration::from_nanos(self.0)
     }
 
-    /// For the clock's driver, whose arithmetic is on the way of every key.
+    /// A quicker addition for the clock's driver, which is asked the time for every key press.
     #[doc(hidden)]
     #[inline]
     pub const fn plus_nanoseconds(self, nanoseconds: u64) -> Self {

@@ -13,7 +13,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use crate::Error;
 
-/// Puts arguments into a message, or takes them out, one after the other.
+/// Puts arguments into a message, or takes them out, one after the other. This is *marshalling*.
 pub struct Packer {
     pub message: Message,
     offset: usize,
@@ -154,6 +154,8 @@ pub(crate) fn reply<Reply: IntoBytes + Immutable>(result: Result<Reply, Error>) 
     }
 }
 
+/// From a role and its operations, writes the `Client` with a stub for each, the `Server` trait
+/// with a method for each, and `dispatch`, which calls the method that a message asks for.
 macro_rules! protocol {
     (
         role: $role:expr;

@@ -1,3 +1,5 @@
+//! The errors that any request can meet.
+
 use core::fmt;
 
 use pome_abi::{Role, Slot};
@@ -27,7 +29,7 @@ pome_abi::numbered_enum! {
         OutOfMemory = 10,
         /// The screen is in graphics mode already.
         ScreenOpen = 11,
-        /// `init` refused, and wrote the reason in the caller's letter.
+        /// `init` refused, and wrote the reason in the caller's task page.
         Refused = 12,
         /// The system has no such role, or nothing serves it now.
         NoServer = 13,
@@ -58,7 +60,7 @@ impl Error {
         }
     }
 
-    /// Whether a device's driver can be the one that says so. The others come from the kernel.
+    /// Whether a device's driver may answer with this error. The others come only from the kernel.
     #[doc(hidden)]
     pub fn is_refusal(self) -> bool {
         !matches!(

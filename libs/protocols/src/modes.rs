@@ -1,6 +1,9 @@
-//! What a program has done to its terminal, so that its shell can undo that however it ends.
+//! What a program has done to its terminal, so that its shell can undo that however the program
+//! ends.
 //!
-//! All that a task prints passes through here. The result is kept in its task page, which outlives it.
+//! A program changes a terminal's *modes* by printing escape sequences: to hide the cursor, say.
+//! All that a task prints passes through a parser here, which notes the modes in its task page.
+//! `init` passes them on to the shell when the task ends.
 
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -41,6 +44,24 @@ const UNDO: [(Modes, &str); 10] = [
     (Modes::INSERT, "\x1b[4l"),
 ];
 
+const ESCAPE: u8 = 0x1B;
+
+/// The numbers by which `ESC [ ? n h` sets a mode and `ESC [ ? n l` resets it, with xterm's names.
+mod private {
+    pub const APPLICATION_CURSOR_KEYS: u16 = 1;
+    pub const AUTO_WRAP: u16 = 7;
+    pub const SHOW_CURSOR: u16 = 25;
+    pub const ALTERNATE_SCREEN_OLD: u16 = 47;
+    pub const ALTERNATE_SCREEN: u16 = 1047;
+    pub const ALTERNATE_SCREEN_SAVING_CURSOR: u16 = 1049;
+    pub const FIRST_MOUSE_MODE: u16 = 1000;
+    pub const LAST_MOUSE_MODE: u16 = 1003;
+    pub const BRACKETED_PASTE: u16 = 2004;
+}
+
+/// The same, without the `?`.
+const INSERT_MODE: u16 = 4;
+
 static HAS_ASKED: AtomicBool = AtomicBool::new(false);
 
 impl Modes {
@@ -72,20 +93,34 @@ impl Perform for Modes {
     fn csi_dispatch(&mut self, parameters: &Params, marks: &[u8], _: bool, action: char) {
         let mut numbers = parameters.iter().map(|parameter| parameter[0]);
         match (marks, action) {
-            (b"?", 'h' | 'l') => numbers.for_each(|number| match number {
-                1 => self.set(Self::APPLICATION_KEYS, action == 'h'),
-                7 => self.set(Self::NO_WRAP, action == 'l'),
-                25 => self.set(Self::HIDDEN_CURSOR, action == 'l'),
-                47 | 1047 | 1049 => self.set(Self::ALTERNATE_SCREEN, action == 'h'),
-                1000..=1003 => self.set(Self::MOUSE, action == 'h'),
-                2004 => self.set(Self::BRACKETED_PASTE, action == 'h'),
-                _ => {}
-            }),
-            ([], 'h' | 'l') if numbers.any(|number| number == 4) => {
+            (b"?", 'h' | 'l') => {
+                let is_set = action == 'h';
+                for number in numbers {
+                    match number {
+                        private::APPLICATION_CURSOR_KEYS => {
+                            self.set(Self::APPLICATION_KEYS, is_set)
+                        }
+                        private::AUTO_WRAP => self.set(Self::NO_WRAP, !is_set),
+                        private::SHOW_CURSOR => self.set(Self::HIDDEN_CURSOR, !is_set),
+                        private::ALTERNATE_SCREEN_OLD
+                        | private::ALTERNATE_SCREEN
+                        | private::ALTERNATE_SCREEN_SAVING_CURSOR => {
+                            self.set(Self::ALTERNATE_SCREEN, is_set)
+                        }
+                        private::FIRST_MOUSE_MODE..=private::LAST_MOUSE_MODE => {
+                            self.set(Self::MOUSE, is_set)
+                        }
+                        private::BRACKETED_PASTE => self.set(Self::BRACKETED_PASTE, is_set),
+                        _ => {}
+                    }
+                }
+            }
+            ([], 'h' | 'l') if numbers.any(|number| number == INSERT_MODE) => {
                 self.set(Self::INSERT, action == 'h')
             }
             ([], 'm') => self.set(Self::STYLE, numbers.any(|number| number != 0)),
             ([], 'r') => self.set(Self::SCROLL_REGION, numbers.any(|number| number != 0)),
+            // These ask for the cursor's position, or for the kind of terminal.
             ([], 'n' | 'c') => HAS_ASKED.store(true, Relaxed),
             _ => {}
         }
@@ -94,6 +129,7 @@ impl Perform for Modes {
     fn esc_dispatch(&mut self, marks: &[u8], _: bool, byte: u8) {
         match (marks, byte) {
             (b"(", _) => self.set(Self::LINE_DRAWING, byte != b'B'),
+            // A full reset.
             ([], b'c') => self.remove(Self::OF_OUTPUT),
             _ => {}
         }
@@ -105,7 +141,7 @@ pub(crate) fn observe(bytes: &[u8]) {
     static PARSER: SpinMutex<Option<Parser<0>>> = SpinMutex::new(None);
     let mut parser = PARSER.lock();
     // Most programs never print an escape sequence.
-    if parser.is_some() || bytes.contains(&0x1B) {
+    if parser.is_some() || bytes.contains(&ESCAPE) {
         let mut modes = Modes::own();
         parser
             .get_or_insert_with(Parser::new_with_size)

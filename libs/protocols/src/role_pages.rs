@@ -20,14 +20,15 @@ use crate::sound::Samples;
 pub struct Directory {
     pub header: RoleHeader,
     pub name: Cell<Name>,
-    /// In bytes, like the next.
+    /// In bytes.
     pub state_size: Cell<u32>,
+    /// In bytes.
     pub buffer_size: Cell<u32>,
     /// How much is mapped at `ROLE_POOL`.
     pub pool_pages: Cell<u32>,
     /// Not zero from when a server dies by its own fault until its successor is ready.
     pub has_crashed: Cell<u8>,
-    /// For each task that is connected, by its place, its index in `clients`.
+    /// For each task that is connected, by its [index](TaskId::index), where it is in `clients`.
     pub index_of: [Cell<u8>; TaskId::TABLE_SIZE],
     pub clients: [ClientEntry; MAX_CLIENTS],
 }
@@ -136,8 +137,9 @@ pub const fn state_pages(role: Role) -> u64 {
     role.state_pages()
 }
 
-/// The size of a role's window, which outlasts even its state: the framebuffer, the samples, every
-/// task's page, the shadow, or how far the clock is from the kernel's.
+/// The size of a role's *window*: pages that its driver shares with others, and that are kept even
+/// when its state is discarded. They hold the framebuffer, the samples, every task's page, the
+/// shadow, or how far the clock is from the kernel's.
 pub const fn window_pages(role: Role) -> u64 {
     match role {
         Role::Display => pages_for(size_of::<Framebuffer>() as u64),

@@ -1,4 +1,9 @@
 //! How a server tells a retry from a new request.
+//!
+//! If a server dies in a call, the kernel gives the same request to the next server. The first may
+//! have carried it out already, and died just before the reply. So the client numbers its requests,
+//! the server saves the number together with the effects, and a request whose number is the saved
+//! one is not carried out again.
 
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -18,8 +23,8 @@ impl Sequence {
     }
 }
 
-/// A server saves this along with a request's effects. A retry is the first call that its
-/// successor receives, so remembering the last request is enough.
+/// Identifies one request. A retry is always the first call that a new server receives, so it is
+/// enough to remember the last.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, FromBytes, IntoBytes, Immutable, KnownLayout,
 )]
@@ -30,7 +35,8 @@ pub struct RequestId {
 }
 
 impl RequestId {
-    /// Moves on to this request, and tells whether it is new.
+    /// Makes this the id of the given request, and tells whether that is new. If it is not, it is a
+    /// retry.
     #[must_use]
     pub fn advance(&mut self, caller: TaskId, sequence: Sequence) -> bool {
         let request = Self {

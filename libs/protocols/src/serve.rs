@@ -1,4 +1,8 @@
 //! The main loop of every server.
+//!
+//! A server has one thread, and does one thing at a time: it waits for a call or a notification,
+//! handles that to the end, and waits again. Interrupts arrive here too, as notifications, so a
+//! driver needs no locks.
 
 use pome_abi::{Error, Message, Notifications, TaskId};
 use pome_rt::sys::{self, Received};
@@ -11,6 +15,7 @@ pub trait Service {
     fn notified(&mut self, news: Notifications);
 }
 
+/// Serves this task's endpoint for ever.
 #[inline(always)]
 pub fn serve(service: &mut impl Service) -> ! {
     loop {
@@ -22,6 +27,7 @@ pub fn serve(service: &mut impl Service) -> ! {
             Ok(Received::Notified(news)) if news.intersects(Notifications::PCI) => {
                 core::hint::cold_path();
                 service.notified(news);
+                // `init` disabled the device's interrupt when it passed this one on.
                 _ = crate::system::CLIENT.rearm_pci();
             }
             Ok(Received::Notified(news)) => service.notified(news),

@@ -1,8 +1,9 @@
-//! The focus's own record of what it has asked its drivers for.
+//! The *shadow*: a second record of what the app with the focus has asked its drivers for.
 //!
-//! A role's saved state is written by its driver, so a wrong driver can spoil it. The shadow is
-//! written by the app's stubs, and drivers can only read it. A driver that starts with no state
-//! takes up from here. The app can write anything, so readers check what they find.
+//! A role's saved state is written by its driver, so a faulty driver can spoil it, and then it is
+//! discarded. The shadow is written by the app's stubs, and drivers can only read it. So a driver
+//! that starts with no state can rebuild it from here. The app can write anything, so readers check
+//! what they find.
 
 use core::cell::Cell;
 
@@ -35,8 +36,9 @@ pub struct Stream {
     pub rate: u32,
     /// In percent.
     pub volume: u8,
-    /// In frames, like the next.
+    /// Frames that the app has supplied.
     pub written: u64,
+    /// Frames that it knows to have been played.
     pub played: u64,
 }
 

@@ -1,7 +1,7 @@
 //! What `init` does for other tasks. `init` is never restarted, so nothing here is ever retried.
 //!
-//! Text that may not fit in a message goes by the caller's letter, in its
-//! [`TaskPage`](pome_rt::TaskPage). So does the reason for an [`Error::Refused`].
+//! Text may not fit in a message, so it goes in the text buffer of the caller's [`TaskPage`], which
+//! is called "the text" below. So does the reason for an [`Error::Refused`].
 
 use core::fmt;
 use core::time::Duration;
@@ -9,7 +9,7 @@ use core::time::Duration;
 use pome_abi::image::{Name, RoleKind};
 use pome_abi::pci::PciId;
 use pome_abi::{Endpoint, Fault, Priority, Role, TaskId, numbered_enum};
-use pome_rt::{Ending, Letter, TaskPage, sys};
+use pome_rt::{Ending, PageText, TaskPage, sys};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use crate::Error;
@@ -19,17 +19,17 @@ crate::protocol! {
 
     /// Ends the caller. The kernel sends this for a task that faulted.
     fn fault(fault: Fault) -> ();
-    /// Ends the caller, with an [`Ending`] and the last words in its letter. The second byte of
+    /// Ends the caller, with an [`Ending`] and the reason in the text. The second byte of
     /// `ending` may give a failure's exit status.
     fn exit(ending: u64) -> ();
 
-    /// Runs the command in the letter, a name and arguments with zeros between them. The child
+    /// Runs the command in the text, a name and arguments with zeros between them. The child
     /// prints where the caller does, and ends when the caller does. Ctrl+C ends it too, unless
     /// `background` is set.
     fn spawn(background: u8) -> Pid;
-    /// Collects the end of a child, with a report in the letter. The caller is woken at each.
+    /// Collects the end of a child, with a report in the text. The caller is woken at each.
     fn collect() -> ChildEnd;
-    /// Ends the task whose name or number is in the letter.
+    /// Ends the task whose name or number is in the text.
     fn kill() -> ();
 
     /// Takes the screen, keys and sound until the caller ends, unless another app has them and
@@ -40,10 +40,10 @@ crate::protocol! {
 
     /// The first task numbered above `after`. Fails with `OutOfRange` when there is none.
     fn task_after(after: Pid) -> TaskInfo;
-    /// The program at `index`, with its description in the letter.
+    /// The program at `index`, with its description in the text.
     fn program(index: u32) -> ProgramInfo;
     fn memory() -> MemoryInfo;
-    /// Who fills a role. If the last swap failed, the letter says why.
+    /// Who fills a role. If the last swap failed, the text says why.
     fn role(role: u8) -> RoleInfo;
 
     /// From a driver: it has taken over its hardware.
@@ -51,10 +51,11 @@ crate::protocol! {
     /// From the keyboard driver, or a shell: Ctrl+C was typed there. Not zero if that ended a program.
     fn interrupt() -> u8;
 
-    /// Starts to replace a role's driver with the one named in the letter.
+    /// Starts to replace a role's driver with the one named in the text.
     fn swap(role: u8) -> ();
-    /// Does a [`Mishap`] to a role's driver, once it has run this many more instructions.
-    fn strike(role: u8, mishap: u8, instructions: u32) -> ();
+    /// Injects an [`InjectedFault`] into a role's driver, once it has run this many more
+    /// instructions.
+    fn strike(role: u8, fault: u8, instructions: u32) -> ();
     fn power_off() -> ();
     fn reboot() -> ();
 
@@ -63,12 +64,12 @@ crate::protocol! {
     /// swap, and the program is listed when it is ready.
     fn install(size: u32) -> Installed;
 
-    /// What `task_after` has no room for.
+    /// More about a task: what did not fit in the reply to `task_after`.
     fn activity(task: Pid) -> Activity;
-    /// Replaces the name or number in the letter with that task's or program's
+    /// Replaces the name or number in the text with that task's or program's
     /// [`Program`](pome_abi::image::Program). Gives the task, if one runs.
     fn grants() -> Pid;
-    /// Puts a role's [`Names`](pome_abi::protocol::Names) in the letter.
+    /// Puts a role's [`Names`](pome_abi::protocol::Names) in the text.
     fn names(role: u8) -> ();
     /// For a manager: does a [`TraceCommand`], and tells how things stood. From then on the caller
     /// can read the [trace](pome_abi::trace), as device memory.
@@ -76,7 +77,7 @@ crate::protocol! {
 
     /// Starts a role's default driver afresh, with new state.
     fn reset(role: u8) -> ();
-    /// Makes the caller a client of the role that is named in the letter.
+    /// Makes the caller a client of the role that is named in the text.
     fn connect() -> Connected;
     /// From a server: it is done with the client at `index`, which has ended.
     fn release_client(index: u8) -> ();
@@ -165,11 +166,16 @@ numbered_enum! {
 }
 
 numbered_enum! {
-    pub enum Mishap {
+    /// What `strike` makes a driver do, to test its recovery.
+    pub enum InjectedFault {
         Crash = 0,
         Hang = 1,
     }
 }
+
+/// The older name, which programs written against an earlier release may use.
+#[doc(hidden)]
+pub type Mishap = InjectedFault;
 
 numbered_enum! {
     /// Why a role's last server was replaced.
@@ -217,7 +223,7 @@ pub struct TaskInfo {
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
 pub struct Activity {
-    /// As in [`TaskInfo`], but of the same moment as the next two.
+    /// A [`TaskState`](pome_abi::TaskState), read at the same moment as `callee` and `awaited`.
     pub state: u8,
     /// The role of its latest call.
     pub callee: Endpoint,
@@ -282,7 +288,7 @@ pub struct RoleInfo {
     pub restarts: u32,
     /// From the last failure or swap until a driver was ready again.
     pub recovery_microseconds: u32,
-    /// Not zero if the driver is ready, and no strike on it is under way.
+    /// Not zero if the driver is ready, and no fault is being injected into it.
     pub is_settled: u8,
     /// A [`RoleKind`].
     pub kind: u8,
@@ -342,11 +348,11 @@ impl From<Error> for Explained {
     }
 }
 
-/// Display it before the next request to `init`, which replaces the letter.
+/// Display it before the next request to `init`, which replaces the text.
 impl fmt::Display for Explained {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self.0 {
-            Error::Refused => formatter.write_str(&TaskPage::own().read_letter()),
+            Error::Refused => formatter.write_str(&TaskPage::own().read_text()),
             error => error.fmt(formatter),
         }
     }
@@ -354,31 +360,30 @@ impl fmt::Display for Explained {
 
 /// Runs a program with arguments, as a child of this task.
 pub fn spawn(command: &[&str], background: bool) -> Result<Pid, Explained> {
-    let mut letter = Letter::new();
+    let mut text = PageText::new();
     for (index, word) in command.iter().enumerate() {
         let separator = if index == 0 { "" } else { "\0" };
-        letter
-            .push_str(separator)
-            .and(letter.push_str(word))
+        text.push_str(separator)
+            .and(text.push_str(word))
             .map_err(|_| Error::OutOfRange)?;
     }
-    TaskPage::own().write_letter(letter);
+    TaskPage::own().write_text(text);
     Ok(CLIENT.spawn(background.into())?)
 }
 
 /// A child that has ended, how, and the report on it.
-pub fn collect() -> Option<(Pid, Outcome, Letter)> {
+pub fn collect() -> Option<(Pid, Outcome, PageText)> {
     let end = CLIENT.collect().ok()?;
     Some((
         end.pid,
         Outcome::from_number(end.outcome.into())?,
-        TaskPage::own().read_letter(),
+        TaskPage::own().read_text(),
     ))
 }
 
 /// Ends a task, given by name or number.
 pub fn kill(task: impl fmt::Display) -> Result<(), Explained> {
-    TaskPage::own().write_letter(task);
+    TaskPage::own().write_text(task);
     Ok(CLIENT.kill()?)
 }
 
@@ -411,7 +416,7 @@ pub fn settled(role: impl Into<Endpoint>) -> Result<RoleInfo, Error> {
     settled_within(role.into(), Duration::from_secs(15))
 }
 
-/// The same, with less patience.
+/// The same, with a time limit of the caller's choice.
 pub fn settled_within(role: Endpoint, patience: Duration) -> Result<RoleInfo, Error> {
     // The pauses are counted, and not timed, so that a stalled host uses up few of them.
     for _ in 0..patience.as_millis() {
@@ -427,7 +432,7 @@ pub fn settled_within(role: Endpoint, patience: Duration) -> Result<RoleInfo, Er
 /// Replaces a role's driver, and waits to learn whether the new one works.
 pub fn swap(role: impl Into<Endpoint>, driver: &str) -> Result<(), Explained> {
     let role = role.into();
-    TaskPage::own().write_letter(driver);
+    TaskPage::own().write_text(driver);
     CLIENT.swap(role.index() as u8)?;
     settled(role)?;
     Ok(verdict_on_swap()?)
@@ -435,6 +440,6 @@ pub fn swap(role: impl Into<Endpoint>, driver: &str) -> Result<(), Explained> {
 
 /// Whether the swap that this task asked for has worked, once its role is settled.
 pub fn verdict_on_swap() -> Result<(), Error> {
-    let has_worked = TaskPage::own().read_letter().is_empty();
+    let has_worked = TaskPage::own().read_text().is_empty();
     has_worked.then_some(()).ok_or(Error::Refused)
 }

@@ -1,4 +1,5 @@
-//! The heap, which grows by mapping pages at its end.
+//! The heap. The `talc` crate manages the blocks, and calls `acquire` here when it has run out.
+//! That maps more pages at the heap's end, as `sbrk` does in Unix. The heap never shrinks.
 
 use core::alloc::Layout;
 use core::ptr::NonNull;

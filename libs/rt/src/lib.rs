@@ -8,6 +8,7 @@
 #[cfg(not(target_os = "none"))]
 extern crate std;
 
+mod aliases;
 #[cfg(target_os = "none")]
 mod heap;
 mod logger;
@@ -16,8 +17,10 @@ mod process;
 pub mod sys;
 mod task_page;
 
+#[doc(hidden)]
+pub use aliases::Letter;
 pub use process::{EXTRA, Ending, Termination, args, exit, exit_with, extras, name};
-pub use task_page::{Letter, TaskPage};
+pub use task_page::{PageText, TaskPage};
 
 #[doc(hidden)]
 pub mod macro_support {

@@ -11,7 +11,7 @@ use crate::task_page::Truncating;
 use crate::{TaskPage, sys};
 
 struct Logger {
-    /// Lines that found the page full, and have not been owned up to.
+    /// Lines that found the page full, and have not been reported yet.
     dropped: AtomicU32,
 }
 

@@ -26,6 +26,10 @@ pub unsafe fn shared<T: FromBytes>(address: u64) -> &'static T {
 }
 
 /// Stores `value` after every store before it, and before every store after it.
+///
+/// A compiler may reorder stores, which a program cannot normally notice. But a server can be
+/// killed between any two, and the next one reads what it left. So use this for the store that
+/// makes the others count. There is one CPU, so only the compiler needs a fence.
 #[inline(always)]
 pub fn publish<T>(cell: &Cell<T>, value: T) {
     compiler_fence(Ordering::SeqCst);

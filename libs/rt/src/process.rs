@@ -1,17 +1,22 @@
 //! A program's start and end.
+//!
+//! A new task begins at `_start`, with the [`StartReason`] in `rdi`. That calls `start`, which
+//! reads the arguments from the task page and calls `pome_main`, the function that
+//! [`entry!`](crate::entry) has made of the program's `main`. There is no system call to exit: a
+//! program asks `init` to destroy it.
 
 use core::fmt::Display;
 
 use pome_abi::{Message, Role, StartReason};
 use spin::Once;
 
-use crate::{Letter, TaskPage, sys};
+use crate::{PageText, TaskPage, sys};
 
 /// The program's name and its arguments, with a zero between each and the next.
-static COMMAND: Once<Letter> = Once::new();
+static COMMAND: Once<PageText> = Once::new();
 
 fn words() -> impl Iterator<Item = &'static str> {
-    COMMAND.get().map_or("", Letter::as_str).split('\0')
+    COMMAND.get().map_or("", PageText::as_str).split('\0')
 }
 
 /// The program's name.
@@ -42,9 +47,9 @@ pome_abi::numbered_enum! {
     /// How a program says that it ended.
     pub enum Ending {
         Succeeded = 0,
-        /// Its letter says why.
+        /// The text in its task page says why.
         Failed = 1,
-        /// Its letter says where and why.
+        /// The text in its task page says where and why.
         Panicked = 2,
     }
 }
@@ -62,7 +67,7 @@ pub fn exit(ending: Ending, last_words: impl Display) -> ! {
 /// The same, with an exit status of its own choice, unless that is zero.
 #[doc(hidden)]
 pub fn exit_with(ending: Ending, status: u8, last_words: impl Display) -> ! {
-    TaskPage::own().write_letter(last_words);
+    TaskPage::own().write_text(last_words);
     let refusal = sys::call(
         Role::System.slot(),
         Message::new(Ending::LABEL, &[ending as u8, status]),
@@ -72,7 +77,7 @@ pub fn exit_with(ending: Ending, status: u8, last_words: impl Display) -> ! {
     log_own_backtrace();
     log::error!(
         "cannot go on: {} ({refusal:?})",
-        TaskPage::own().read_letter()
+        TaskPage::own().read_text()
     );
     sys::pause(core::time::Duration::from_millis(100));
     abort()
@@ -148,7 +153,7 @@ extern "C" fn start(reason: u64) -> ! {
         }
     }
     if reason != StartReason::Boot {
-        COMMAND.call_once(|| TaskPage::own().read_letter());
+        COMMAND.call_once(|| TaskPage::own().read_text());
     }
     crate::logger::install();
     pome_main(reason)

@@ -73,8 +73,9 @@ unsafe fn short(call: Syscall, first: u64, second: u64, third: u64) -> Result<u6
     panic!("{call:?}({first}, {second}, {third}) works only inside Pome")
 }
 
+/// As [`short`], for any call but `Unmap`, which is the only one that can break memory safety.
 #[inline(always)]
-fn harmless(call: Syscall, first: u64, second: u64, third: u64) -> Result<u64, Error> {
+fn short_safe(call: Syscall, first: u64, second: u64, third: u64) -> Result<u64, Error> {
     debug_assert!(call != Syscall::Unmap);
     // SAFETY: it unmaps nothing.
     unsafe { short(call, first, second, third) }
@@ -94,7 +95,10 @@ pub fn check(status: u64) -> Result<(), Error> {
     }
 }
 
-/// When one of these fails, the kernel gives no sender and a label of all ones.
+/// A system call that sends or receives a message. Returns the status, the sender and the message.
+///
+/// When it fails, the kernel gives no sender and a label of all ones. So a label of zero, or a
+/// sender, proves success without a look at the status.
 #[inline(always)]
 fn exchange(call: Syscall, slot: Slot, message: Message) -> (u64, TaskId, Message) {
     // SAFETY: passing a message unmaps nothing.
@@ -136,25 +140,25 @@ pub fn reply_receive(reply: Message) -> Result<Received, Error> {
 /// Notifies the server behind `slot`.
 #[inline(always)]
 pub fn signal(slot: Slot, bits: u16) -> Result<(), Error> {
-    harmless(Syscall::Signal, slot.0, bits.into(), 0).map(drop)
+    short_safe(Syscall::Signal, slot.0, bits.into(), 0).map(drop)
 }
 
 /// Notifies a client that holds this task's endpoint in `client_slot`.
 #[inline(always)]
 pub fn wake(client: TaskId, client_slot: Slot) -> Result<(), Error> {
-    harmless(Syscall::Wake, Slot::SERVE.0, client.0, client_slot.0).map(drop)
+    short_safe(Syscall::Wake, Slot::SERVE.0, client.0, client_slot.0).map(drop)
 }
 
 /// Blocks until any of `wanted` arrives, and collects those that have.
 #[inline(always)]
 pub fn wait(wanted: Notifications) -> Notifications {
-    Notifications(harmless(Syscall::Wait, wanted.0, 1, 0).unwrap_or(0))
+    Notifications(short_safe(Syscall::Wait, wanted.0, 1, 0).unwrap_or(0))
 }
 
 /// Collects those of `wanted` that have arrived, without blocking.
 #[inline(always)]
 pub fn poll(wanted: Notifications) -> Notifications {
-    Notifications(harmless(Syscall::Wait, wanted.0, 0, 0).unwrap_or(0))
+    Notifications(short_safe(Syscall::Wait, wanted.0, 0, 0).unwrap_or(0))
 }
 
 #[inline]
@@ -162,18 +166,19 @@ pub fn now() -> KernelTime {
     Duration::from_nanos(nanoseconds())
 }
 
-/// The same, for the clock's driver, which reads it on the way of every key.
+/// As [`now`], without the conversion. The clock's driver needs it to be quick, since every key
+/// press is given its time.
 #[doc(hidden)]
 #[inline(always)]
 pub fn nanoseconds() -> u64 {
     // SAFETY: that call never fails.
-    unsafe { harmless(Syscall::Now, 0, 0, 0).unwrap_unchecked() }
+    unsafe { short_safe(Syscall::Now, 0, 0, 0).unwrap_unchecked() }
 }
 
 /// Has [`Notifications::ALARM`] arrive at `deadline`, in place of any earlier alarm.
 pub fn set_alarm(deadline: Option<KernelTime>) {
     let nanoseconds = deadline.and_then(|deadline| deadline.as_nanos().try_into().ok());
-    _ = harmless(Syscall::Alarm, nanoseconds.unwrap_or(u64::MAX), 0, 0);
+    _ = short_safe(Syscall::Alarm, nanoseconds.unwrap_or(u64::MAX), 0, 0);
 }
 
 /// Sleeps on the kernel's clock, which uses up the task's one alarm.
@@ -191,7 +196,7 @@ pub fn batches(pages: u64) -> impl Iterator<Item = (u64, u64)> {
 /// Maps `pages` writable pages of zeros at `address`, or else none.
 pub fn map(address: u64, pages: u64) -> Result<(), Error> {
     for (offset, count) in batches(pages) {
-        if let Err(error) = harmless(Syscall::Map, address.saturating_add(offset), count, 0) {
+        if let Err(error) = short_safe(Syscall::Map, address.saturating_add(offset), count, 0) {
             // SAFETY: these were mapped just now, and nobody has been told.
             _ = unsafe { unmap(address, offset / PAGE_SIZE) };
             return Err(error);

@@ -1,7 +1,12 @@
-//! The page that each task shares with `init` and the serial server.
+//! The *task page*: one page that each task shares with `init` and the serial server. It carries
+//! what does not fit in a message's registers.
 //!
-//! It carries what does not fit in registers: text to and from `init`, and log lines. The task can
-//! write anything here, so readers check every length and index.
+//! - The *text buffer* holds a string that goes with a request to `init`, such as the command for
+//!   `spawn`, or with its reply, such as the reason for a refusal. A new task finds its own
+//!   arguments there.
+//! - The *log* is a ring buffer of lines. The task adds them, and the serial server takes them.
+//!
+//! The task can write anything here, so readers check every length and index.
 
 use core::fmt::{self, Write};
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -12,28 +17,28 @@ use pome_abi::image::Program;
 use pome_abi::layout::{FILES, PAGE_SIZE, TASK_PAGE};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
-const LETTER_SIZE: usize = 1536;
+const TEXT_SIZE: usize = 1536;
 const LOG_SIZE: usize = 2048;
 const FOLDER_SIZE: usize = 480;
 
-/// The text of a letter.
-pub type Letter = heapless::String<LETTER_SIZE>;
+/// A copy of what is in the text buffer.
+pub type PageText = heapless::String<TEXT_SIZE>;
 
 #[derive(FromBytes)]
 #[repr(C, align(4096))]
 pub struct TaskPage {
-    /// The task's place, which tells the serial server where to look.
-    place: AtomicU16,
+    /// The task's index in the kernel's table, which tells the serial server which page to look at.
+    task_index: AtomicU16,
     /// What the task has done to its terminal, for its shell to undo.
     terminal_modes: AtomicU16,
     /// Counts the tasks that have had the page.
-    tenancy: AtomicU32,
+    generation: AtomicU32,
     /// How much is mapped at [`FILES`].
     file_pages: AtomicU32,
     /// The endpoint that it serves, if it is an endpoint's number.
     serves: AtomicU32,
-    letter_length: AtomicU32,
-    letter: [AtomicU8; LETTER_SIZE],
+    text_length: AtomicU32,
+    text: [AtomicU8; TEXT_SIZE],
     /// Bytes ever logged. The task moves it, by whole lines.
     log_head: AtomicU32,
     /// Bytes ever taken. The serial server moves it.
@@ -62,8 +67,8 @@ impl<const SIZE: usize> Write for Truncating<'_, SIZE> {
 }
 
 impl TaskPage {
-    /// The most bytes in a letter.
-    pub const LETTER_SIZE: usize = LETTER_SIZE;
+    /// The size of the text buffer, in bytes.
+    pub const TEXT_SIZE: usize = TEXT_SIZE;
     /// The most bytes in a log line, its line feed included.
     pub const LOG_LINE_SIZE: usize = 256;
 
@@ -73,14 +78,14 @@ impl TaskPage {
     }
 
     /// Readies the page for a new task. Log lines of the last one stay until they are taken.
-    pub fn hand_to(&self, place: u8, program: &Program) {
-        self.place.store(place.into(), Relaxed);
+    pub fn hand_to(&self, task_index: u8, program: &Program) {
+        self.task_index.store(task_index.into(), Relaxed);
         self.set_terminal_modes(0);
         self.file_pages.store(program.file_pages(), Relaxed);
         self.serves.store(program.serves.into(), Relaxed);
-        self.tenancy.fetch_add(1, Relaxed);
+        self.generation.fetch_add(1, Relaxed);
         self.set_folder(&[]);
-        self.letter.iter().for_each(|byte| byte.store(0, Relaxed));
+        self.text.iter().for_each(|byte| byte.store(0, Relaxed));
         if self.log_backlog() as usize > LOG_SIZE {
             self.log_head.store(self.log_tail.load(Acquire), Release);
         }
@@ -130,58 +135,59 @@ impl TaskPage {
     }
 
     /// Changes when the page goes to a new task.
-    pub fn tenancy(&self) -> u32 {
-        self.tenancy.load(Relaxed)
+    pub fn generation(&self) -> u32 {
+        self.generation.load(Relaxed)
     }
 
-    /// The signal that tells the serial server of lines from the task in `place`.
-    pub fn log_signal(place: u8) -> u16 {
-        1 << (place % 16)
+    /// The signal that tells the serial server of new lines from this task. There are only 16
+    /// signals, so several tasks share each.
+    pub fn log_signal(task_index: u8) -> u16 {
+        1 << (task_index % 16)
     }
 
     pub(crate) fn own_log_signal(&self) -> u16 {
-        Self::log_signal(self.place.load(Relaxed) as u8)
+        Self::log_signal(self.task_index.load(Relaxed) as u8)
     }
 
-    /// Replaces the letter with as much of `text` as fits.
-    pub fn write_letter(&self, text: impl fmt::Display) {
-        let mut letter = Letter::new();
-        _ = write!(Truncating(&mut letter), "{text}");
-        self.write_record(letter.as_bytes());
+    /// Puts as much of `text` as fits in the text buffer.
+    pub fn write_text(&self, text: impl fmt::Display) {
+        let mut fitting = PageText::new();
+        _ = write!(Truncating(&mut fitting), "{text}");
+        self.write_record(fitting.as_bytes());
     }
 
-    /// Replaces the letter with the bytes of `record`.
+    /// Puts the bytes of `record` in the text buffer.
     pub fn write_record<T: IntoBytes + Immutable + ?Sized>(&self, record: &T) {
-        for (slot, &byte) in self.letter.iter().zip(record.as_bytes()) {
+        for (slot, &byte) in self.text.iter().zip(record.as_bytes()) {
             slot.store(byte, Relaxed);
         }
-        self.letter_length
-            .store(size_of_val(record) as u32, Release);
+        self.text_length.store(size_of_val(record) as u32, Release);
     }
 
     /// What [`Self::write_record`] wrote.
     pub fn read_record<T: FromBytes + IntoBytes>(&self) -> T {
-        const { assert!(size_of::<T>() <= LETTER_SIZE) };
+        const { assert!(size_of::<T>() <= TEXT_SIZE) };
         let mut record = T::new_zeroed();
-        for (byte, slot) in record.as_mut_bytes().iter_mut().zip(&self.letter) {
+        for (byte, slot) in record.as_mut_bytes().iter_mut().zip(&self.text) {
             *byte = slot.load(Relaxed);
         }
         record
     }
 
-    /// The letter, up to any byte that is not UTF-8.
-    pub fn read_letter(&self) -> Letter {
-        let length = self.letter_length.load(Acquire) as usize;
-        let bytes: heapless::Vec<u8, LETTER_SIZE> = self
-            .letter
+    /// What is in the text buffer, up to any byte that is not UTF-8.
+    pub fn read_text(&self) -> PageText {
+        let length = self.text_length.load(Acquire) as usize;
+        let bytes: heapless::Vec<u8, TEXT_SIZE> = self
+            .text
             .iter()
             .take(length)
             .map(|byte| byte.load(Relaxed))
             .collect();
         let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        Letter::try_from(text).unwrap_or_default()
+        PageText::try_from(text).unwrap_or_default()
     }
 
+    /// How many bytes of the log have not been taken.
     fn log_backlog(&self) -> u32 {
         self.log_head
             .load(Acquire)
@@ -218,6 +224,7 @@ impl TaskPage {
                 let taken = backlog.min(line.len() as u32 + 1);
                 Some((line, tail.wrapping_add(taken)))
             }
+            // The task has damaged its log, so skip all of it.
             _ => Some((heapless::Vec::new(), tail.wrapping_add(backlog))),
         }
     }

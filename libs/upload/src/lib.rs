@@ -26,7 +26,8 @@ use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
 
 const START: u8 = 0xA5;
 const END: u8 = 0xA6;
-/// Followed by one of these three bytes, inverted.
+/// Within a frame, each of these three bytes travels as this one and then its own inverse. That is
+/// called *byte stuffing*.
 const ESCAPE: u8 = 0xA7;
 
 /// Pairs a verdict with its frame. The sender chooses it.

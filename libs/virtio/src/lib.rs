@@ -1,5 +1,8 @@
 //! Virtio over PCI, for drivers that can be killed.
 //!
+//! Virtio is a family of devices that are made for virtual machines: disks, keyboards and more. All
+//! are set up alike, and all move data through a [`Ring`].
+//!
 //! The `virtio-drivers` crate finds a device's registers and speaks to them. Its queues are not
 //! used: they live on the heap, where they would die with their driver, and they wait by spinning.
 
@@ -7,6 +10,7 @@
 
 mod ring;
 
+use core::ops::Range;
 use core::ptr::NonNull;
 
 use pome_driver::hardware::Mmio;
@@ -47,8 +51,12 @@ struct Configuration {
     sized: u8,
 }
 
+/// Where the six BARs are in configuration space, at four bytes each.
+const BARS: Range<u8> = 0x10..0x28;
+
+/// The number of the BAR at `offset`, if there is one.
 fn bar_at(offset: u8) -> Option<u8> {
-    (0x10..0x28).contains(&offset).then(|| (offset - 0x10) / 4)
+    BARS.contains(&offset).then(|| (offset - BARS.start) / 4)
 }
 
 impl ConfigurationAccess for Configuration {

@@ -1,5 +1,8 @@
-//! Intel's 82801AA AC'97 controller. It plays a list of 32 buffers, which here are the parts of
-//! one ring.
+//! Intel's 82801AA AC'97 sound controller, a PCI device that reads its samples by DMA.
+//!
+//! It is given a list of 32 buffers, and plays them in turn until the one that is marked as the
+//! last. Here the buffers are the parts of one ring, and each interrupt moves the mark on. The
+//! registers have the names of Intel's data sheet.
 
 #![no_std]
 #![no_main]
@@ -24,9 +27,11 @@ const PO_BDBAR: u16 = 0x10;
 const PO_CIV: u16 = 0x14;
 /// The index of the last valid one, after which the card halts.
 const PO_LVI: u16 = 0x15;
+/// The status.
 const PO_SR: u16 = 0x16;
 /// How many samples are left in the current buffer.
 const PO_PICB: u16 = 0x18;
+/// The control register.
 const PO_CR: u16 = 0x1B;
 const GLOB_CNT: u16 = 0x2C;
 
@@ -67,9 +72,9 @@ impl Driver for Ac97 {
     }
 
     fn park() {
-        _ = Device::first()
-            .and_then(|device| device.ports(1))
-            .map(reset);
+        if let Ok(channel) = Device::first().and_then(|device| device.ports(1)) {
+            reset(channel);
+        }
     }
 }
 
@@ -95,7 +100,11 @@ impl Card for Ac97 {
         for index in 0..BUFFERS {
             let address = self.ring().add(index * BUFFER_FRAMES).physical();
             let interrupts = (index + 1).is_multiple_of(BUFFERS_PER_INTERRUPT);
-            let flags = INTERRUPT_ON_COMPLETION * u32::from(interrupts);
+            let flags = if interrupts {
+                INTERRUPT_ON_COMPLETION
+            } else {
+                0
+            };
             list.add(index)
                 .write([address, flags | (2 * BUFFER_FRAMES as u32)]);
         }
@@ -114,6 +123,7 @@ impl Card for Ac97 {
         loop {
             let current = self.channel.add(PO_CIV).read();
             let left = usize::from(self.channel.add(PO_PICB).read_u16()) / 2;
+            // If the card has moved to the next buffer between the two reads, try again.
             if self.channel.add(PO_CIV).read() == current {
                 return ((usize::from(current) + 1) * BUFFER_FRAMES - left) % Self::FRAMES;
             }

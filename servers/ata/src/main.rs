@@ -1,4 +1,9 @@
-//! The first ATA disk of the primary channel, by programmed I/O.
+//! The first ATA (IDE) disk of the primary channel, by *programmed I/O*: the CPU moves every word
+//! through a port, with no DMA.
+//!
+//! The driver writes a sector's number, a count and a command to the disk's registers. The disk is
+//! then busy for a while, and interrupts when it is ready to move data or has finished. The driver
+//! sleeps meanwhile.
 
 #![no_std]
 #![no_main]
@@ -27,20 +32,23 @@ const RESET: u8 = 1 << 2;
 /// For `DRIVE`: the master, and the slave, with sectors addressed by number.
 const DRIVES: [u8; 2] = [0xE0, 0xF0];
 
+// Bits of the status: BSY, DF, DRQ and ERR in the standard.
 const BUSY: u8 = 1 << 7;
 const FAULT: u8 = 1 << 5;
 const WANTS_DATA: u8 = 1 << 3;
+const NO_DATA: u8 = 0;
 const FAILED: u8 = 1 << 0;
 /// What an empty channel reads as.
 const ABSENT: [u8; 2] = [0x00, 0xFF];
 
+// Commands. Those that have two forms are in the one for 48-bit sector numbers.
 const READ_MULTIPLE: u8 = 0x29;
 const WRITE_MULTIPLE: u8 = 0x39;
 const SET_MULTIPLE: u8 = 0xC6;
 const FLUSH_CACHE: u8 = 0xEA;
 const IDENTIFY: u8 = 0xEC;
 /// The index of the size among the 32-bit words that `IDENTIFY` gives.
-const SIZE: usize = 50;
+const IDENTIFY_SECTOR_COUNT: usize = 50;
 
 /// The disk interrupts once for this many sectors.
 const BLOCK_SECTORS: usize = 16;
@@ -57,14 +65,17 @@ struct Ata {
 }
 
 /// Sleeps until the disk is not busy, and returns its status.
-fn settle() -> Result<u8, Error> {
+fn wait_until_idle() -> Result<u8, Error> {
     let deadline = kernel_time() + PATIENCE;
     loop {
-        match STATUS.read() {
-            status if status & BUSY == 0 => return Ok(status),
-            _ if kernel_time() > deadline => return Err(Error::Io),
-            _ => sys::set_alarm(Some(kernel_time() + POLL)),
+        let status = STATUS.read();
+        if status & BUSY == 0 {
+            return Ok(status);
         }
+        if kernel_time() > deadline {
+            return Err(Error::Io);
+        }
+        sys::set_alarm(Some(kernel_time() + POLL));
         if sys::wait(Notifications::ANY_IRQ | Notifications::ALARM) == Notifications::ALARM {
             pome::service::still_working();
         }
@@ -72,11 +83,14 @@ fn settle() -> Result<u8, Error> {
     }
 }
 
-/// Waits for the command to go on, with data to move or without.
-fn expect(data: u8) -> Result<(), Error> {
-    (settle()? & (FAULT | FAILED | WANTS_DATA) == data)
-        .then_some(())
-        .ok_or(Error::Io)
+/// Waits for the disk, and checks that it has no error. `data` is `WANTS_DATA` if it should now
+/// have data to move, and `NO_DATA` if it should be done.
+fn expect_status(data: u8) -> Result<(), Error> {
+    let status = wait_until_idle()?;
+    if status & (FAULT | FAILED | WANTS_DATA) != data {
+        return Err(Error::Io);
+    }
+    Ok(())
 }
 
 /// Without this, the next data would complete a write that the last driver has left half done.
@@ -86,20 +100,21 @@ fn reset() -> Result<(), Error> {
     // The end of a reset raises no interrupt.
     let deadline = kernel_time() + Duration::from_millis(5);
     while STATUS.read() & BUSY != 0 && kernel_time() < deadline {}
-    settle().map(drop)
+    wait_until_idle().map(drop)
 }
 
 impl Driver for Ata {
     fn start() -> Result<Self, &'static str> {
-        let is_present = |&drive: &u8| {
+        for drive in DRIVES {
             DRIVE.write(drive);
-            !ABSENT.contains(&STATUS.read())
-        };
-        let identify = |drive| reset().and_then(|()| Self::identify(drive)).ok();
-        let mut present = DRIVES.into_iter().filter(is_present);
-        present
-            .find_map(identify)
-            .ok_or("this machine has no ATA disk")
+            if ABSENT.contains(&STATUS.read()) {
+                continue;
+            }
+            if let Ok(disk) = reset().and_then(|()| Self::identify(drive)) {
+                return Ok(disk);
+            }
+        }
+        Err("this machine has no ATA disk")
     }
 }
 
@@ -107,23 +122,24 @@ impl Ata {
     fn identify(drive: u8) -> Result<Self, Error> {
         let (mut disk, mut words) = (Self { drive, sectors: 0 }, Words::new_zeroed());
         disk.command(IDENTIFY, 0, 0)?;
-        expect(WANTS_DATA)?;
+        expect_status(WANTS_DATA)?;
         DATA.read_all(&mut words);
-        disk.sectors = u64::from(words[SIZE]) | u64::from(words[SIZE + 1]) << 32;
+        disk.sectors = u64::from(words[IDENTIFY_SECTOR_COUNT])
+            | u64::from(words[IDENTIFY_SECTOR_COUNT + 1]) << 32;
         disk.command(SET_MULTIPLE, 0, BLOCK_SECTORS)?;
-        expect(0).map(|()| disk)
+        expect_status(NO_DATA).map(|()| disk)
     }
 
     /// Each register takes its high byte first, as the commands with 48-bit addresses expect.
     fn command(&self, command: u8, sector: u64, count: usize) -> Result<(), Error> {
         DRIVE.write(self.drive);
-        settle()?;
+        wait_until_idle()?;
         let ([count_low, count_high, ..], address) = (count.to_le_bytes(), sector.to_le_bytes());
         for (count, address) in [(count_high, &address[3..6]), (count_low, &address[..3])] {
             COUNT.write(count);
-            (1..)
-                .zip(address)
-                .for_each(|(offset, &byte)| COUNT.add(offset).write(byte));
+            for (offset, &byte) in (1..).zip(address) {
+                COUNT.add(offset).write(byte);
+            }
         }
         COMMAND.write(command);
         Ok(())
@@ -143,13 +159,13 @@ impl Disk for Ata {
         {
             self.command(READ_MULTIPLE, first, part.len())?;
             for block in part.chunks_mut(BLOCK_SECTORS) {
-                expect(WANTS_DATA)?;
+                expect_status(WANTS_DATA)?;
                 for sector in block {
                     DATA.read_all(&mut words);
                     sector.copy_from_slice(words.as_bytes());
                 }
             }
-            expect(0)?;
+            expect_status(NO_DATA)?;
         }
         Ok(())
     }
@@ -161,18 +177,19 @@ impl Disk for Ata {
         {
             self.command(WRITE_MULTIPLE, first, part.len())?;
             for block in part.chunks(BLOCK_SECTORS) {
-                expect(WANTS_DATA)?;
+                expect_status(WANTS_DATA)?;
                 for &sector in block {
                     let words: Words = zerocopy::transmute!(sector);
                     DATA.write_all(&words);
                 }
             }
-            expect(0)?;
+            expect_status(NO_DATA)?;
         }
         Ok(())
     }
 
     fn flush(&mut self) -> Result<(), Error> {
-        self.command(FLUSH_CACHE, 0, 0).and_then(|()| expect(0))
+        self.command(FLUSH_CACHE, 0, 0)
+            .and_then(|()| expect_status(NO_DATA))
     }
 }

@@ -26,7 +26,7 @@ pome_rt::entry!(|reason| pome_driver::run(reason, |courier: Courier| courier));
 
 /// After this long a silence, a frame's sender is taken to have gone, and its memory is freed.
 const PATIENCE: Duration = Duration::from_secs(10);
-/// How soon to look again at a driver on trial, or at a line that is backed up.
+/// How soon to look again at a driver that is being swapped in, or at a line that is backed up.
 const RETRY: Duration = Duration::from_millis(1);
 /// Few enough that the watchdog never takes unpacking them for a hang.
 const BYTES_PER_PASS: usize = 256;
@@ -42,7 +42,7 @@ struct Delivery {
     /// A refusal is reported when the frame ends, which is when its sender listens.
     image: Option<Result<Image, String>>,
     /// A driver that is being swapped in, and the frame that brought it.
-    on_trial: Option<(FrameId, Installed)>,
+    swapping: Option<(FrameId, Installed)>,
 }
 
 impl Driver for Courier {
@@ -67,13 +67,16 @@ impl Service for Courier {
 
     fn notified(&mut self, _: Notifications) {
         let (now, mut port) = (sys::now(), Com2 {});
-        if self.delivery.awaits_trial() {
+        if self.delivery.is_still_swapping() {
             return sys::set_alarm(Some(now + RETRY));
         }
-        for port in core::iter::from_fn(|| port.waiting_byte()).take(BYTES_PER_PASS) {
+        for _ in 0..BYTES_PER_PASS {
+            let Some(data) = port.waiting_byte() else {
+                break;
+            };
             self.last_heard = now;
             self.decoder
-                .feed(port.read(), |event| self.delivery.handle(event));
+                .feed(data.read(), |event| self.delivery.handle(event));
         }
         let deadline = self.last_heard + PATIENCE;
         if now >= deadline
@@ -82,11 +85,11 @@ impl Service for Courier {
             self.delivery.image = None;
             answer(id, Err("the upload stopped halfway".into()));
         }
-        let has_work = port.has_byte() || self.delivery.on_trial.is_some();
+        let has_work = port.has_byte() || self.delivery.swapping.is_some();
         sys::set_alarm(if has_work {
             Some(now)
         } else {
-            Some(deadline).filter(|&it| it > now)
+            (deadline > now).then_some(deadline)
         });
     }
 }
@@ -114,7 +117,7 @@ impl Delivery {
                     image.append(bytes);
                 }
             }
-            Event::End(id, soundness) => match (self.image.take(), soundness) {
+            Event::End(id, check) => match (self.image.take(), check) {
                 (_, Err(damage)) => answer(id, Err(damage.to_string())),
                 (Some(Err(refusal)), _) => answer(id, Err(refusal)),
                 (Some(Ok(image)), _) if !image.is_empty() => self.install(id, image),
@@ -126,8 +129,9 @@ impl Delivery {
 
     fn install(&mut self, id: FrameId, image: Image) {
         match image.install() {
+            // It names a role, so it is a driver, and the verdict must wait for the swap.
             Ok(installed) if CLIENT.role(installed.role).is_ok() => {
-                self.on_trial = Some((id, installed));
+                self.swapping = Some((id, installed));
             }
             outcome => answer(
                 id,
@@ -136,15 +140,16 @@ impl Delivery {
         }
     }
 
-    /// Gives the verdict on a pushed driver if there is one by now, and tells whether there is not.
-    fn awaits_trial(&mut self) -> bool {
-        let Some((id, Installed { name, role })) = self.on_trial else {
+    /// Whether a pushed driver is still being swapped in. If that has just ended, this sends the
+    /// verdict.
+    fn is_still_swapping(&mut self) -> bool {
+        let Some((id, Installed { name, role })) = self.swapping else {
             return false;
         };
         let Some(role) = CLIENT.role(role).ok().filter(|role| role.is_settled != 0) else {
             return true;
         };
-        self.on_trial = None;
+        self.swapping = None;
         answer(
             id,
             match system::verdict_on_swap() {

@@ -56,7 +56,7 @@ impl pome_fat::Disk for Disk {
         self.call(|disk, _| disk.open())
     }
 
-    fn insist_on(&mut self, id: u64) {
+    fn require_medium(&mut self, id: u64) {
         self.id = id;
     }
 

@@ -1,4 +1,9 @@
-//! The `files` role: an ordinary service, which hands each request to the file system.
+//! The `files` role: an ordinary service, which hands each request to the file system in
+//! `pome-fat`.
+//!
+//! This file checks what the client has sent, and decides when to write to the disk. A change is
+//! not written at once: an alarm is set, and all the changes of the next second go in one
+//! checkpoint.
 
 #![no_std]
 #![no_main]
@@ -8,7 +13,9 @@ mod disk;
 use core::time::Duration;
 
 use chrono::NaiveDate;
-use pome::files::protocol::{self, AFTER_PATH, CURRENT, END, Error, Listed};
+use pome::files::protocol::{
+    self, AFTER_PATH, CURRENT, END, Error, Listed, SEEK_CUR, SEEK_END, SEEK_SET,
+};
 use pome::service::{self, ClientId};
 use pome_abi::storage::{MAX_PATH, MAX_TRANSFER};
 use pome_fat::{Handle, Metadata, Mode, Origin, Owner, Space, Volume};
@@ -44,7 +51,7 @@ fn main() {
             has_alarm: false,
             last_failure: None,
         };
-        // What the last server left has waited for nobody knows how long.
+        // The last server may have left changes, and its alarm died with it.
         files.write_back_after(Duration::ZERO);
         Ok(files)
     })
@@ -151,8 +158,12 @@ impl protocol::Server for Files {
     }
 
     fn seek(&mut self, client: ClientId, file: Handle, origin: u8, distance: i64) -> Result<u64> {
-        let origin = [Origin::Start, Origin::Current, Origin::End].get(usize::from(origin));
-        let origin = *origin.ok_or(Error::Invalid)?;
+        let origin = match origin {
+            SEEK_SET => Origin::Start,
+            SEEK_CUR => Origin::Current,
+            SEEK_END => Origin::End,
+            _ => return Err(Error::Invalid),
+        };
         Ok(self
             .volume
             .seek(owner(client), file, origin, distance)?
@@ -182,11 +193,11 @@ impl protocol::Server for Files {
                     metadata,
                     name_length: name.len() as u64,
                 };
-                let Some(place) = room.split_off_mut(..size_of::<Listed>() + name.len()) else {
+                let Some(entry) = room.split_off_mut(..size_of::<Listed>() + name.len()) else {
                     return false;
                 };
-                place[..size_of::<Listed>()].copy_from_slice(listed.as_bytes());
-                place[size_of::<Listed>()..].copy_from_slice(name.as_bytes());
+                entry[..size_of::<Listed>()].copy_from_slice(listed.as_bytes());
+                entry[size_of::<Listed>()..].copy_from_slice(name.as_bytes());
                 count += 1;
                 true
             })?;
@@ -239,7 +250,8 @@ impl protocol::Server for Files {
         if let Some(error) = failure.filter(|_| failure != self.last_failure) {
             log::error!("cannot write to the disk, and will keep trying: {error}");
         }
-        (self.last_failure, self.has_alarm) = (failure, false);
+        self.last_failure = failure;
+        self.has_alarm = false;
         self.write_back_after(DELAY);
     }
 }

@@ -1,8 +1,12 @@
-//! The clients of services: who they are, their buffers, and their ends.
+//! Connects clients to services, and tells a service when a client has ended.
 //!
-//! All of it is kept in each role's [`Directory`](pome_protocols::role_pages::Directory), where the
-//! server can read it. So a successor finds the clients that it has inherited, and the ends that
-//! nobody has dealt with.
+//! A client gets an entry in the role's [`Directory`](pome_protocols::role_pages::Directory), a
+//! buffer that it shares with the server, and the right to call. The server can read the directory,
+//! and that outlives it. So after a restart the new server finds all its clients there, and also
+//! those that have ended and are still to be cleaned up.
+//!
+//! An entry is freed in two steps: `init` marks it as ended, and the server releases it when it has
+//! dealt with that.
 
 use alloc::format;
 
@@ -17,18 +21,15 @@ use crate::loader::Executable;
 use crate::processes::{Kind, Process};
 use crate::role_pages::{RolePages, own_address};
 use crate::supervise::Supervised;
-use crate::{Explained, Init, kernel};
+use crate::{DIRECTORY_CHANGED, Explained, Init, kernel};
 
 /// Enough for the page tables that a buffer needs in `init`, the server and the client.
 const TABLE_PAGES: u64 = 16;
 
 impl Init {
+    /// Makes `process` a client of the role called `name`. It does no harm to ask twice.
     pub fn connect_to(&mut self, process: &Process, name: &str) -> Result<Connected, Error> {
-        let role = self
-            .roles
-            .iter()
-            .find(|role| role.entry.name.as_str() == name);
-        let role = role.ok_or(Error::NoServer)?;
+        let role = self.role_named(name).ok_or(Error::NoServer)?;
         let (pages, task) = (role.pages, process.task);
         let call = process.executable.program.call_to(pages.role);
         let call = call.ok_or(Error::NotPermitted)?;
@@ -36,35 +37,45 @@ impl Init {
         if !call.version.agrees_with(server.program.version) {
             return Err(Error::WrongProtocol);
         }
-        let (slot, buffer_size) = (call.slot.into(), role.entry.buffer_size);
+        let connected = Connected {
+            slot: call.slot.into(),
+            buffer_size: role.entry.buffer_size,
+        };
+        // The right to call a built-in role was granted when the task was loaded.
+        if !pages.is_service {
+            return Ok(connected);
+        }
         let mut clients = pages.directory.clients.iter();
         let known = clients.position(|client| process.is(client));
         let index = match known {
-            _ if !pages.is_service => return Ok(Connected { slot, buffer_size }),
             Some(index) => index,
             None => role.admit_client(process, self.processes.room_for(process))?,
         };
+        // Pids are never used again, so neither are these ids.
         let client = &pages.directory.clients[index];
-        if client.task.replace(task.0) != task.0 || client.slot.get() == 0 {
+        let is_set_up = client.task.get() == task.0 && client.slot.get() != 0;
+        if !is_set_up {
+            client.task.set(task.0);
             client.slot.set(0);
             pages.directory.index_of[usize::from(task.0.index())].set(index as u8);
             let (address, count) = pages.buffer(index);
-            let (from, to) = (
-                own_address(pages.role, address),
-                client_buffer_address(call.slot()),
-            );
+            let from = own_address(pages.role, address);
+            let to = client_buffer_address(call.slot());
             task.lend(from, to, count, Access::Write)?;
             task.grant_call(call.slot(), pages.role)?;
             client.slot.set(call.slot);
-            // A restarted server may have been woken in its last life.
-            known.inspect(|_| task.notify(Notifications::wake(call.slot())));
+            // This client is a restarted server. A wake may have been lost with its last task.
+            if known.is_some() {
+                task.notify(Notifications::wake(call.slot()));
+            }
         }
-        Ok(Connected { slot, buffer_size })
+        Ok(connected)
     }
 
     /// Refuses a new server for `role` that would not understand one of its clients.
     pub fn check_clients(&self, role: Endpoint, server: &Executable) -> Explained {
-        let (name, clients) = (self.role(role).entry.name, self.role(role).pages.clients());
+        let name = self.role(role).entry.name;
+        let clients = self.role(role).pages.clients();
         for client in clients.filter_map(|client| self.processes.get(client.task.get())) {
             let call = client.executable.program.call_to(role);
             if call.is_some_and(|call| !call.version.agrees_with(server.program.version)) {
@@ -75,20 +86,20 @@ impl Init {
         Ok(())
     }
 
-    /// Tells each service that the clients for which `has_ended` holds have ended.
+    /// Marks the clients that `has_ended` picks as ended, and tells their servers.
     pub fn disconnect(&self, has_ended: impl Fn(&ClientEntry) -> bool) {
         for role in self.roles.iter().filter(|role| role.pages.is_service) {
             for client in role.pages.clients().filter(|client| has_ended(client)) {
                 client.has_ended.set(1);
-                role.server()
-                    .inspect(|server| server.notify(Notifications::signal(1)));
+                role.notify_server(DIRECTORY_CHANGED);
             }
         }
     }
 }
 
 impl Process {
-    /// The role by which services know it, if it is a supervised server.
+    /// Services know a supervised server by its role, so that it stays the same client when it is
+    /// restarted. Any other task has the supervisor's endpoint here, which means no role.
     fn client_role(&self) -> Endpoint {
         match self.kind {
             Kind::Server(role) => role,
@@ -96,6 +107,7 @@ impl Process {
         }
     }
 
+    /// Whether `client` is this process's entry.
     fn is(&self, client: &ClientEntry) -> bool {
         let has_its_role = self.kind == Kind::Server(client.role.get());
         client.is_connected() && (has_its_role || client.task.get() == self.task.0)
@@ -110,7 +122,7 @@ impl RolePages {
             .filter(|client| client.is_connected())
     }
 
-    /// Has those who were told "not yet" ask again.
+    /// Wakes every client, so that those who were told "not yet" ask again.
     pub fn wake_clients(self) {
         for client in self.clients() {
             kernel::Task(client.task.get()).notify(Notifications::wake(client.slot()));

@@ -1,4 +1,5 @@
-//! The supervisor's system calls.
+//! The system calls that only `init` may make, as methods of the [`Task`] that they act on.
+//! `docs/syscalls.md` describes each.
 
 use core::ops::RangeInclusive;
 
@@ -15,6 +16,7 @@ pub type Result<T = ()> = core::result::Result<T, Error>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Task(pub TaskId);
 
+/// Makes one of them. `label` is the task that it acts on, or else its first argument.
 fn supervise<const N: usize>(call: Syscall, label: u64, words: [u64; N]) -> Result<Message> {
     let request = Message::new(label, &words);
     // SAFETY: only `Give` unmaps anything here, and the callers of `share` vouch for that.
@@ -46,6 +48,8 @@ impl Task {
         self.grant(Grant::Ports, (*ports.start()).into(), (*ports.end()).into())
     }
 
+    /// Maps pages into the task, or out of it, as `mode` says.
+    ///
     /// # Safety
     /// `init` must have no further use for pages that it gives. It must unmap those that it borrows
     /// before the task runs again or is destroyed.
@@ -57,11 +61,12 @@ impl Task {
         pages: u64,
         access: Access,
     ) -> Result {
-        sys::batches(pages).try_for_each(|(offset, count)| {
+        for (offset, count) in sys::batches(pages) {
             let (to, from) = (to.saturating_add(offset), from + offset);
             let words = [to, count, access as u64, mode as u64, from];
-            supervise(Syscall::Share, self.0.0, words).map(drop)
-        })
+            supervise(Syscall::Share, self.0.0, words)?;
+        }
+        Ok(())
     }
 
     pub fn map_zeros(self, to: u64, pages: u64) -> Result {
@@ -108,7 +113,8 @@ impl Task {
         supervise(Syscall::Destroy, self.0.0, [interrupted as u64]).expect("it is another task");
     }
 
-    /// The second is the label of the call that it is in, or the notifications that it waits for.
+    /// The task's report, and what it is blocked on: the label of its call, or the notifications
+    /// that it waits for.
     pub fn inspect(self) -> Result<(TaskReport, u64)> {
         let reply = supervise(Syscall::Inspect, self.0.0, [Inspection::Report as u64])?;
         Ok((reply.payload(), reply.label))
@@ -119,7 +125,7 @@ impl Task {
     }
 }
 
-/// What the kernel says of `init`, and with that of the machine.
+/// `init`'s own report, for the counts of the machine's pages that every report has.
 pub fn machine() -> TaskReport {
     Task(TaskId::SUPERVISOR).inspect().expect("init lives").0
 }
@@ -138,7 +144,8 @@ pub fn watch() {
     supervise(Syscall::Watch, 0, []).expect("init may supervise");
 }
 
-/// Takes pages that lie side by side, for good. Returns their physical address.
+/// Takes physically contiguous pages for DMA, which are never freed. Returns their physical
+/// address.
 pub fn reserve(pages: u64) -> Result<u32> {
     Ok(supervise(Syscall::Reserve, pages, [])?.label as u32)
 }

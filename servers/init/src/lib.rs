@@ -1,11 +1,19 @@
-//! `init`: the one task with authority over others. It loads programs, grants them what the image
-//! says, lends each role its pages, and keeps every role filled.
+//! `init`: the first task, and the only one with authority over others. The kernel enforces rights,
+//! and `init` decides who has them. It loads programs, grants each what the image lists for it, and
+//! keeps a server running in every role.
 //!
-//! It has the top priority, so it can call nobody, and nobody can hold it up. Its timeouts come
-//! from the kernel, and not from the clock role that it watches.
+//! After boot it is a server like any other: it waits for a call or a notification, deals with it,
+//! and waits again. It has the top priority, and a call must go to a higher one, so it calls nobody
+//! and nobody can block it. Its timeouts come from the kernel, since the clock's driver may be the
+//! one that has died.
 //!
-//! It knows roles only as entries in the image's table. `devices/` and `push/` hold all that names
-//! one.
+//! Where to read on:
+//!
+//! - `requests.rs` has a function for each request that a task can make.
+//! - `loader.rs` turns a program into a task, and `processes.rs` keeps the list of tasks.
+//! - `supervise/` restarts and swaps servers, and `role_pages.rs` keeps their state meanwhile.
+//! - `devices/` and `push/` hold all the code that knows a particular role. To the rest, a role is
+//!   only an entry in the image's table.
 
 #![no_std]
 
@@ -40,21 +48,26 @@ use loader::Executable;
 use processes::Processes;
 use supervise::Supervised;
 
+/// Sent to a server when `init` has changed something in its role's directory, such as the focus or
+/// a client's entry. Any signal would do: the server looks there to see what is new.
+const DIRECTORY_CHANGED: Notifications = Notifications::signal(1);
+
 /// A result whose error is a sentence for whoever asked.
 type Explained<T = ()> = Result<T, alloc::string::String>;
 
 struct Init {
     /// The programs as they were at boot.
     originals: Vec<Rc<Executable>>,
-    /// The same, with what has been pushed since.
+    /// The programs that can be started now: the originals, and what has been pushed since.
     programs: Vec<Rc<Executable>>,
     processes: Processes,
-    /// By endpoint.
+    /// Indexed by endpoint.
     roles: Vec<Supervised>,
     focus: Focus,
     pci: Pci,
-    /// When the watchdog next looks at the servers. While nothing runs, it does not.
+    /// When the watchdog next checks the servers. `None` while the machine is idle.
     next_round: Option<KernelTime>,
+    /// What the kernel's alarm is set to, which saves setting it again after each request.
     alarm: Option<KernelTime>,
 }
 
@@ -64,11 +77,13 @@ pub fn main() -> Result<(), Error> {
         image
             .programs
             .iter()
-            .map(|it| Executable::new(image, it, None)),
+            .map(|program| Executable::new(image, program, None)),
     );
+    // `init` is the first program of the image, and grants itself its own rights.
+    let own_program = originals[0].program;
     let me = Task(TaskId::SUPERVISOR);
     me.grant_serve(Endpoint::SUPERVISOR)?;
-    for ports in originals[0].program.ports() {
+    for ports in own_program.ports() {
         me.grant_ports(ports)?;
     }
     let roles = Endpoint::all().zip(image.roles).zip(image.names());
@@ -76,18 +91,20 @@ pub fn main() -> Result<(), Error> {
     let mut init = Init {
         roles: roles.collect::<Result<_, _>>()?,
         processes: Processes::new(originals[0].clone(), trace::Trace::set_up()?),
-        pci: Pci::new(originals[0].program, image.roles.len()),
+        pci: Pci::new(own_program, image.roles.len()),
         programs: originals.clone(),
         originals,
         focus: Focus::default(),
         next_round: None,
         alarm: None,
     };
-    devices::log::set_up(init.originals[0].program)?;
+    devices::log::set_up(own_program)?;
     devices::overlay::set_up()?;
     init.publish_names();
     for program in image.programs {
-        if let (Some(role), Ok(_)) = (program.serves(), init.pci.wanted_by(program)) {
+        if let Some(role) = program.serves()
+            && init.pci.wanted_by(program).is_ok()
+        {
             // If there is too little, the driver is told when it asks.
             _ = init.pci.reserve_dma(role, program);
         }

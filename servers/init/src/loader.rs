@@ -1,8 +1,12 @@
-//! Turns a program into a task that holds what the image says, and nothing more.
+//! Loads a program into a new task.
+//!
+//! The kernel creates a task empty: it has no memory and no rights, and is not running. `init` maps
+//! the program's segments and a stack, grants exactly the rights that the image lists for the
+//! program, and starts it at its entry point.
 
 use alloc::rc::Rc;
 
-use pome_abi::image::{Image, Program, ProgramFlags, Segment};
+use pome_abi::image::{Image, Program, ProgramFlags};
 use pome_abi::layout::{self, PAGE_SIZE};
 use pome_abi::{Access, Endpoint, Grant, InterruptedCall, Quota, Slot, StartReason};
 
@@ -16,7 +20,8 @@ use crate::{memory, quota};
 pub struct Executable {
     pub image: Image<'static>,
     pub program: &'static Program,
-    /// Tasks run their code where it lies, so a pushed image lasts as long as this.
+    /// The pages of a pushed image. Tasks run their code straight from those, so they are freed
+    /// only when this is dropped.
     _upload: Option<Upload>,
 }
 
@@ -28,7 +33,7 @@ pub struct Launch {
     pub terminal: Endpoint,
     /// The role of the shell that it runs under.
     pub shell: Option<Endpoint>,
-    /// Of the role that it is to serve.
+    /// The pages of the role that it is to serve.
     pub role: Option<RolePages>,
     /// The address of the [working copy](crate::working_copy) that it is to run from.
     pub working_copy: Option<u64>,
@@ -36,10 +41,15 @@ pub struct Launch {
 }
 
 impl Launch {
-    /// For a supervised server. Without the pages of its `role`, it is to park its hardware.
+    /// For a supervised server. If `role` is `None`, the task is only to park its hardware and
+    /// exit.
     pub fn server(program: &Program, terminal: Endpoint, role: Option<RolePages>) -> Self {
         Self {
-            reason: role.map_or(StartReason::Park, |_| StartReason::Run),
+            reason: if role.is_some() {
+                StartReason::Run
+            } else {
+                StartReason::Park
+            },
             terminal,
             shell: None,
             role,
@@ -55,11 +65,10 @@ impl Executable {
         program: &'static Program,
         upload: Option<Upload>,
     ) -> Rc<Self> {
-        let _upload = upload;
         Rc::new(Self {
             image,
             program,
-            _upload,
+            _upload: upload,
         })
     }
 
@@ -67,39 +76,52 @@ impl Executable {
         self.program.name.as_str()
     }
 
+    /// Whether it is a manager, which may kill any task and swap drivers.
     pub fn manages(&self) -> bool {
         self.program.flags().contains(ProgramFlags::MANAGES)
     }
 
     /// The program's code from `address` on. Empty if that is not in its code.
     pub fn code_at(&self, address: u64) -> &[u8] {
-        let holds = |code: &&Segment| code.access() == Access::Execute && code.contains(address);
-        let rest = |code: &Segment| &self.image.contents(code)[(address - code.address) as usize..];
-        self.program.segments().find(holds).map_or(&[], rest)
+        for segment in self.program.segments() {
+            if segment.access() == Access::Execute && segment.contains(address) {
+                return &self.image.contents(segment)[(address - segment.address) as usize..];
+            }
+        }
+        &[]
     }
 
-    /// `command` is the name and the arguments, with zeros between them.
+    /// Creates a task and starts the program in it. `command` is the program's name and its
+    /// arguments, with zero bytes between them.
     pub fn launch(&self, command: &str, launch: Launch) -> Result<Task> {
         let task = Task::create(self.program.priority, launch.quota)?;
-        self.map_memory(task, launch.working_copy)
-            .and_then(|()| log::lend_task_page(task, self.program, command))
-            .and_then(|()| self.grant(task, launch))
-            .and_then(|()| task.start(self.program.entry, launch.reason))
-            .inspect_err(|_| task.destroy(InterruptedCall::Retry))?;
+        if let Err(error) = self.load_and_start(task, command, launch) {
+            task.destroy(InterruptedCall::Retry);
+            return Err(error);
+        }
         Ok(task)
     }
 
-    /// Only variables are copied. The rest is lent, from the image or else from a working copy.
+    fn load_and_start(&self, task: Task, command: &str, launch: Launch) -> Result {
+        self.map_memory(task, launch.working_copy)?;
+        log::lend_task_page(task, self.program, command)?;
+        self.grant(task, launch)?;
+        task.start(self.program.entry, launch.reason)
+    }
+
+    /// Maps the segments and the stack. Only variables are copied. The task cannot change the rest,
+    /// so that is lent, from the working copy if there is one and else from the image.
     fn map_memory(&self, task: Task, mut working_copy: Option<u64>) -> Result {
         for segment in self.program.segments() {
-            let (contents, access) = (self.image.contents(segment), segment.access());
-            let (mut address, pages) = (segment.address, u64::from(segment.pages));
-            if let Some(next) = working_copy
-                .as_mut()
-                .filter(|_| segment.is_code_or_constants())
+            let contents = self.image.contents(segment);
+            let access = segment.access();
+            let pages = u64::from(segment.pages);
+            let mut address = segment.address;
+            if let Some(next_in_copy) = &mut working_copy
+                && segment.is_code_or_constants()
             {
-                task.lend(*next, address, pages, access)?;
-                *next += pages * PAGE_SIZE;
+                task.lend(*next_in_copy, address, pages, access)?;
+                *next_in_copy += pages * PAGE_SIZE;
             } else if access != Access::Write {
                 task.lend(contents.as_ptr() as u64, address, pages, access)?;
             } else {
@@ -107,6 +129,7 @@ impl Executable {
                     memory::give_copy(task, page, address)?;
                     address += PAGE_SIZE;
                 }
+                // Variables that start as zero (the `.bss` section) take no room in the image.
                 task.map_zeros(address, pages - u64::from(segment.stored_pages))?;
             }
         }
@@ -114,6 +137,7 @@ impl Executable {
         task.map_zeros(layout::STACK_TOP - stack_pages * PAGE_SIZE, stack_pages)
     }
 
+    /// Gives the task its rights: the roles that it may call or serve, and its hardware.
     fn grant(&self, task: Task, launch: Launch) -> Result {
         // A service's slot stays empty until the task connects to it.
         for role in self.program.built_in_calls() {

@@ -7,11 +7,11 @@ use pome_rt::{memory, sys};
 
 use crate::kernel::{Result, Task};
 
-/// One page, on its way to a new task or borrowed from one.
+/// Where `init` maps one page for a moment: to fill it for a new task, or to read it from a task.
 const SCRATCH: u64 = UPLOADS - PAGE_SIZE;
 /// Pushed images lie from here on.
 pub const UPLOADS: u64 = 0x10_0000_0000;
-/// Each role has 1 GiB of addresses from here on.
+/// Each role has 1 GiB of addresses from here on, for the pages that outlive its servers.
 pub const ROLES: u64 = 0x20_0000_0000;
 /// Each role has 4 GiB of addresses from here on, for the code that its server runs.
 pub const WORKING_COPIES: u64 = 0x100_0000_0000;
@@ -30,8 +30,11 @@ pub fn command_line() -> Option<(&'static [u8], &'static [u8])> {
     // SAFETY: the kernel maps it there, read-only.
     let page: &[u8; PAGE_SIZE as usize] = unsafe { memory::shared(layout::COMMAND_LINE) };
     let line = page.split(|&byte| byte == 0).next()?;
-    let marker = line.windows(4).position(|window| window == b" -- ")?;
-    Some((&line[..marker], &line[marker + 4..]))
+    const SEPARATOR: &[u8] = b" -- ";
+    let at = line
+        .windows(SEPARATOR.len())
+        .position(|window| window == SEPARATOR)?;
+    Some((&line[..at], &line[at + SEPARATOR.len()..]))
 }
 
 /// Gives `task` its own writable copy of one page.
@@ -41,7 +44,10 @@ pub fn give_copy(task: Task, contents: &[u8; PAGE_SIZE as usize], to: u64) -> Re
     unsafe {
         *memory::view(SCRATCH) = *contents;
         let given = task.share(ShareMode::Give, SCRATCH, to, 1, Access::Write);
-        given.inspect_err(|_| _ = sys::unmap(SCRATCH, 1))
+        if given.is_err() {
+            _ = sys::unmap(SCRATCH, 1);
+        }
+        given
     }
 }
 

@@ -1,4 +1,8 @@
-//! Who is running, and what follows when an app starts or ends.
+//! The process table, and what happens when an app starts or ends.
+//!
+//! The kernel knows a task only by its id. A [`Process`] is what `init` adds: a pid, a program, and
+//! for an app a parent. Apps form a tree under the shells, and an app's children are ended with it.
+//! As in Unix, a record of how an app ended is kept until its parent collects it.
 
 use alloc::rc::Rc;
 use alloc::string::String;
@@ -17,9 +21,10 @@ use crate::loader::{Executable, Launch};
 use crate::trace::Trace;
 use crate::{Explained, Init, find};
 
-/// There are fewer in a system with so many servers that the kernel's table would overflow.
+/// The limit is lower in a system with so many servers that the kernel's table would overflow.
 const MAX_APPS: usize = 240;
-/// For one command of a shell, with all that it starts and has not collected.
+/// A *job* is one command of a shell, with all that it starts. Ended tasks count until they are
+/// collected.
 const MAX_TASKS_PER_JOB: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,7 +52,7 @@ pub struct Process {
     pub started: KernelTime,
 }
 
-/// The end of an app, until its parent collects it.
+/// How an app ended, kept until its parent collects it. Unix calls this a zombie.
 pub struct End {
     app: App,
     pub pid: Pid,
@@ -114,7 +119,8 @@ impl Process {
 
 impl Processes {
     pub fn new(init: Rc<Executable>, trace: Trace) -> Self {
-        // Grow the heap once, to hold every task, so that it does not pass for a leak later.
+        // Grow the heap now to hold every task. It never shrinks, so growth later on would look
+        // like a leak. `black_box` keeps the compiler from removing the allocation.
         const ROOM: usize = TaskId::TABLE_SIZE * 256;
         drop(core::hint::black_box(Vec::<u8>::with_capacity(ROOM)));
         let mut processes = Self {
@@ -128,7 +134,7 @@ impl Processes {
         processes
     }
 
-    /// The newest that `is_wanted`.
+    /// The newest process for which `is_wanted` is true.
     pub fn find(&self, is_wanted: impl Fn(&Process) -> bool) -> Option<Rc<Process>> {
         let mut living = self.living.iter();
         living.rfind(|process| is_wanted(process)).cloned()
@@ -138,7 +144,7 @@ impl Processes {
         self.find(|process| process.task.0 == task)
     }
 
-    /// The newest with this name or number.
+    /// The newest process with this name or pid.
     pub fn named(&self, name: &str) -> Option<Rc<Process>> {
         self.find(|process| name.parse() == Ok(process.pid.0) || process.executable.name() == name)
     }
@@ -153,10 +159,11 @@ impl Processes {
             launch,
             started: sys::now(),
         };
-        self.trace.enrol(&process);
+        self.trace.record_task(&process);
         self.living.push(Rc::new(process));
     }
 
+    /// Removes and returns the record of one ended child of `parent`.
     pub fn collect(&mut self, parent: Task) -> Option<End> {
         let index = self.ended.iter().position(|end| end.app.parent == parent)?;
         Some(self.ended.remove(index))
@@ -170,12 +177,15 @@ impl Processes {
 }
 
 impl Init {
-    /// Whether `spawn` will start it.
+    /// Whether it is an app, which `spawn` may start. Other programs are started by `init` itself.
     pub fn is_app(&self, executable: &Executable) -> bool {
-        let is_kept_filled = |role: Endpoint| self.role(role).entry.kind() != RoleKind::App;
-        !executable.program.serves().is_some_and(is_kept_filled)
+        match executable.program.serves() {
+            Some(role) => self.role(role).entry.kind() == RoleKind::App,
+            None => true,
+        }
     }
 
+    /// Starts a child of `parent`. `command` is a name and arguments, with zero bytes between them.
     pub fn start_app(
         &mut self,
         parent: &Process,
@@ -188,13 +198,16 @@ impl Init {
         let (job, shell) = match parent.kind {
             Kind::App(app) => (app.job, parent.launch.shell),
             Kind::Server(role) if self.role(role).entry.kind() == RoleKind::Shell => {
+                // A new job, which is known by the pid that this app is about to get.
                 (Pid(self.processes.last_pid.0 + 1), Some(role))
             }
             _ => return Err("only a shell or an app may start a program".into()),
         };
         let cannot = |reason| format!("cannot start {name}: {reason}");
         let role = executable.program.serves();
-        if let Some(role) = role.filter(|_| self.is_app(&executable)) {
+        if let Some(role) = role
+            && self.is_app(&executable)
+        {
             self.check_clients(role, &executable).map_err(cannot)?;
         }
         let launch = Launch {
@@ -207,7 +220,9 @@ impl Init {
         };
         let task = self.launch_task(&executable, command, launch);
         // A launch that got halfway has opened the endpoint.
-        if let (Some(role), Err(_)) = (role, &task) {
+        if let Some(role) = role
+            && task.is_err()
+        {
             kernel::close(role);
         }
         let task = task.map_err(cannot)?;
@@ -238,14 +253,16 @@ impl Init {
                 Error::Occupied if self.is_app(executable) => "its role is taken".into(),
                 error => format!("{error}"),
             })?;
-        let lent = self.pci.lend(task, executable.program);
-        lent.inspect_err(|_| self.destroy(task, InterruptedCall::Retry))?;
+        if let Err(reason) = self.pci.lend(task, executable.program) {
+            self.destroy(task, InterruptedCall::Retry);
+            return Err(reason);
+        }
         Ok(task)
     }
 
     /// If the app may start, returns its quota.
     fn admit(&self, parent: &Process, executable: &Executable, job: Pid) -> Explained<Quota> {
-        // The kernel keeps two places, and each role may need one.
+        // The kernel keeps two entries of its task table, and each role may need one.
         let max_apps = MAX_APPS.min(TaskId::TABLE_SIZE - 2 - self.roles.len());
         if !self.is_app(executable) {
             Err("it is part of the system, and init starts it".into())
@@ -258,7 +275,8 @@ impl Init {
                 "too many tasks: the limit is {MAX_TASKS_PER_JOB} for one command"
             ))
         } else {
-            (self.processes).quota_of_app(executable.program, parent.app().is_none())
+            let is_command = parent.app().is_none();
+            self.processes.quota_of_app(executable.program, is_command)
         }
     }
 
@@ -274,8 +292,9 @@ impl Init {
         self.processes.ended.retain(|end| end.app.parent != task);
     }
 
+    /// Destroys an app, takes back all that it held, and tells its parent.
     pub fn end_app(&mut self, process: &Process, cause: Cause, report: String) {
-        let (Some(app), pid) = (process.app(), process.pid) else {
+        let Some(app) = process.app() else {
             return;
         };
         self.destroy(process.task, InterruptedCall::Fail);
@@ -286,15 +305,13 @@ impl Init {
             self.leave_empty(role);
         }
         // Only the shell restores the terminal, so it must learn what its command's children did.
-        let (terminal_modes, parent) = (
-            task_page(process.task.0).terminal_modes(),
-            task_page(app.parent.0),
-        );
-        parent
-            .set_terminal_modes(parent.terminal_modes() | terminal_modes & Modes::OF_OUTPUT.bits());
+        let terminal_modes = task_page(process.task.0).terminal_modes();
+        let output_modes = terminal_modes & Modes::OF_OUTPUT.bits();
+        let parent_page = task_page(app.parent.0);
+        parent_page.set_terminal_modes(parent_page.terminal_modes() | output_modes);
         self.processes.ended.push(End {
             app,
-            pid,
+            pid: process.pid,
             cause,
             report,
             terminal_modes,

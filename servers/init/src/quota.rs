@@ -1,8 +1,11 @@
-//! How memory is shared out. The kernel enforces each task's [`Quota`], and this chooses them.
+//! How memory is shared out. This chooses each task's [`Quota`], and the kernel enforces it.
 //!
-//! An app gets a reserve when it starts: free pages that nobody else may take. Past that it competes
-//! for the spare pages, which are those that are free and in no reserve. The last of those are kept
-//! from apps, then from services, and then from new commands, so that a driver can always restart.
+//! An app may get a *reserve* when it starts: free pages that no other task may take. Past that it
+//! competes for the *spare* pages, which are those that are free and in no reserve.
+//!
+//! Each kind of task must leave some spare pages for the more important kinds. As memory runs out,
+//! running apps are refused first, then services, and then new commands. The last pages are left so
+//! that a driver can always restart.
 
 use alloc::format;
 
@@ -21,8 +24,8 @@ const PAGES_FOR_ANY_COMMAND: u64 = 128;
 /// Reserves that nobody asked for take up one part in this many of the machine's memory, at most.
 const SHARE_FOR_RESERVES: u64 = 4;
 
-/// With no reserve. It must leave `left_free` of the spare pages.
-fn plain(program: &Program, left_free: u64) -> Quota {
+/// The quota of a task that must leave `left_free` of the spare pages.
+fn without_reserve(program: &Program, left_free: u64) -> Quota {
     Quota {
         guaranteed: 0,
         left_free,
@@ -35,7 +38,12 @@ fn plain(program: &Program, left_free: u64) -> Quota {
 }
 
 pub fn of_server(program: &Program, is_service: bool) -> Quota {
-    plain(program, PAGES_KEPT_FROM_SERVICES * u64::from(is_service))
+    let left_free = if is_service {
+        PAGES_KEPT_FROM_SERVICES
+    } else {
+        0
+    };
+    without_reserve(program, left_free)
 }
 
 fn kib(pages: u64) -> u64 {
@@ -44,15 +52,17 @@ fn kib(pages: u64) -> u64 {
 
 impl Process {
     fn unused_reserve(&self) -> u64 {
-        let owned = || self.task.inspect().map_or(0, |(report, _)| report.pages);
-        match self.launch.quota.guaranteed {
-            0 => 0,
-            guaranteed => guaranteed.saturating_sub(owned()),
+        let guaranteed = self.launch.quota.guaranteed;
+        if guaranteed == 0 {
+            return 0;
         }
+        let owned = self.task.inspect().map_or(0, |(report, _)| report.pages);
+        guaranteed.saturating_sub(owned)
     }
 }
 
 impl Processes {
+    /// The free pages that are in some task's reserve.
     fn promised_pages(&self) -> u64 {
         self.living
             .iter()
@@ -74,20 +84,24 @@ impl Processes {
         process.unused_reserve() + spare
     }
 
-    /// The quota of an app that is about to start. It `is_command` if a shell is starting it.
+    /// The quota of an app that is about to start. `is_command` says that a shell is starting it.
     pub fn quota_of_app(&self, program: &Program, is_command: bool) -> Explained<Quota> {
-        let (machine, promised) = (kernel::machine(), self.promised_pages());
-        let (needed, wanted) = (program.pages_needed(), u64::from(program.reserved_pages));
+        // The pages that will be spare once it is loaded.
+        let machine = kernel::machine();
+        let promised = self.promised_pages();
+        let needed = program.pages_needed();
+        let wanted = u64::from(program.reserved_pages);
         let left = machine.free_pages.saturating_sub(promised + needed);
-        let kept = match is_command {
-            true => PAGES_KEPT_FROM_COMMANDS,
-            false => PAGES_KEPT_FROM_APPS,
+        let kept = if is_command {
+            PAGES_KEPT_FROM_COMMANDS
+        } else {
+            PAGES_KEPT_FROM_APPS
         };
         if left < kept {
             return Err("out of memory".into());
         }
         let left_free = (left - PAGES_FOR_ANY_COMMAND).clamp(kept, PAGES_KEPT_FROM_APPS);
-        let quota = plain(program, left_free);
+        let quota = without_reserve(program, left_free);
         if needed > quota.most {
             let (needed, most) = (kib(needed), kib(quota.most));
             return Err(format!(

@@ -1,4 +1,9 @@
-//! The system protocol: checks who asks and for what, then hands over.
+//! The requests that `init` serves. [`pome_protocols::system`] describes each one.
+//!
+//! These are to a task what `exec`, `wait` and `kill` are in Unix. Each function checks that the
+//! caller may ask and that the arguments are in range, and leaves the work to another module. The
+//! kernel supplies `caller`, so that cannot be forged. All else comes from the task, and is not
+//! trusted.
 
 use alloc::format;
 use alloc::rc::Rc;
@@ -7,7 +12,9 @@ use alloc::string::String;
 use pome_abi::image::{Name, RoleKind};
 use pome_abi::{Access, Endpoint, Fault, Role, TaskId, TaskState, layout};
 use pome_protocols::Error;
-use pome_protocols::system::{self, Activity, ChildEnd, Connected, Installed, MemoryInfo, Mishap};
+use pome_protocols::system::{
+    self, Activity, ChildEnd, Connected, InjectedFault, Installed, MemoryInfo,
+};
 use pome_protocols::system::{
     PciFunction, Pid, ProgramInfo, Region, RoleInfo, Signal, TaskInfo, TraceCommand, TraceInfo,
 };
@@ -23,13 +30,17 @@ use crate::{Explained, Init, find, trace};
 type Result<T = ()> = core::result::Result<T, Error>;
 
 fn require(condition: bool) -> Result {
-    condition.then_some(()).ok_or(Error::NotPermitted)
+    if condition {
+        Ok(())
+    } else {
+        Err(Error::NotPermitted)
+    }
 }
 
-/// Leaves the reason for a refusal in the caller's letter.
+/// Writes the reason for a refusal to the caller's task page.
 fn explained<T>(caller: TaskId, result: Explained<T>) -> Result<T> {
     result.map_err(|reason| {
-        task_page(caller).write_letter(reason);
+        task_page(caller).write_text(reason);
         Error::Refused
     })
 }
@@ -51,21 +62,21 @@ impl Init {
     fn managed_role(&self, caller: TaskId, number: u8) -> Result<Endpoint> {
         self.require_manager(caller)?;
         let role = self.numbered_role(number)?;
-        require(role.entry.kind() == RoleKind::Driver).map(|()| role.pages.role)
+        require(role.entry.kind() == RoleKind::Driver)?;
+        Ok(role.pages.role)
     }
 
+    /// The role whose server is `caller`.
     fn served_role(&mut self, caller: TaskId) -> Result<&mut Supervised> {
-        let serves = |role: &&mut Supervised| role.server() == Some(Task(caller));
-        (self.roles.iter_mut().find(serves)).ok_or(Error::NotPermitted)
+        let mut roles = self.roles.iter_mut();
+        let role = roles.find(|role| role.server() == Some(Task(caller)));
+        role.ok_or(Error::NotPermitted)
     }
 
+    /// `name` is that of a program or a role, or a pid.
     fn kill_named(&mut self, killer: &Process, name: &str) -> Explained {
         let missing = || format!("no task is called '{name}'");
-        let role = self
-            .roles
-            .iter()
-            .find(|role| role.entry.name.as_str() == name);
-        let server = || self.processes.get(role?.server()?.0);
+        let server = || self.processes.get(self.role_named(name)?.server()?.0);
         let target = self
             .processes
             .named(name)
@@ -86,15 +97,17 @@ impl Init {
 
 impl system::Server for Init {
     fn fault(&mut self, caller: TaskId, fault: Fault) -> Result {
-        self.process(caller)
-            .map(|process| self.faulted(&process, fault))
+        let process = self.process(caller)?;
+        self.faulted(&process, fault);
+        Ok(())
     }
 
     fn exit(&mut self, caller: TaskId, ending: u64) -> Result {
         let [ending, status, ..] = ending.to_le_bytes();
-        let (process, letter) = (self.process(caller)?, task_page(caller).read_letter());
-        let (ending, words) = (Ending::from_number(ending.into()), letter.as_str().into());
-        match (ending.ok_or(Error::OutOfRange)?, process.kind) {
+        let process = self.process(caller)?;
+        let ending = Ending::from_number(ending.into()).ok_or(Error::OutOfRange)?;
+        let words = task_page(caller).read_text().as_str().into();
+        match (ending, process.kind) {
             (Ending::Panicked, _) => {
                 process.log_backtrace(None);
                 self.crashed(&process, Signal::Abort, format!("panicked: {words}"));
@@ -107,18 +120,20 @@ impl system::Server for Init {
     }
 
     fn spawn(&mut self, caller: TaskId, background: u8) -> Result<Pid> {
-        let (parent, command) = (self.process(caller)?, task_page(caller).read_letter());
+        let (parent, command) = (self.process(caller)?, task_page(caller).read_text());
         explained(caller, self.start_app(&parent, &command, background != 0))
     }
 
     fn collect(&mut self, caller: TaskId) -> Result<ChildEnd> {
-        let end = self.processes.collect(Task(caller));
-        let end = end.inspect(|end| task_page(caller).write_letter(&end.report));
-        Ok(end.map(|end| end.describe()).unwrap_or_default())
+        let Some(end) = self.processes.collect(Task(caller)) else {
+            return Ok(ChildEnd::default());
+        };
+        task_page(caller).write_text(&end.report);
+        Ok(end.describe())
     }
 
     fn kill(&mut self, caller: TaskId) -> Result {
-        let (killer, name) = (self.process(caller)?, task_page(caller).read_letter());
+        let (killer, name) = (self.process(caller)?, task_page(caller).read_text());
         explained(caller, self.kill_named(&killer, &name))
     }
 
@@ -134,7 +149,8 @@ impl system::Server for Init {
         let mut living = self.processes.living.iter();
         let process = living.find(|process| process.pid > after);
         let process = process.ok_or(Error::OutOfRange)?;
-        let (program, (report, _)) = (process.executable.program, process.task.inspect()?);
+        let program = process.executable.program;
+        let (report, _) = process.task.inspect()?;
         Ok(TaskInfo {
             name: program.name,
             calls: report.calls,
@@ -150,7 +166,7 @@ impl system::Server for Init {
 
     fn program(&mut self, caller: TaskId, index: u32) -> Result<ProgramInfo> {
         let executable = self.programs.get(index as usize).ok_or(Error::OutOfRange)?;
-        task_page(caller).write_letter(executable.program.about);
+        task_page(caller).write_text(executable.program.about);
         Ok(ProgramInfo {
             name: executable.program.name,
             serves: executable.program.serves,
@@ -199,16 +215,16 @@ impl system::Server for Init {
 
     fn swap(&mut self, caller: TaskId, role: u8) -> Result {
         let role = self.managed_role(caller, role)?;
-        let driver = find(&self.programs, &task_page(caller).read_letter());
+        let driver = find(&self.programs, &task_page(caller).read_text());
         let driver = driver.filter(|driver| driver.program.serves() == Some(role));
         let swapped = self.swap_to(role, driver.ok_or(Error::OutOfRange)?, Task(caller));
         explained(caller, swapped)
     }
 
-    fn strike(&mut self, caller: TaskId, role: u8, mishap: u8, instructions: u32) -> Result {
+    fn strike(&mut self, caller: TaskId, role: u8, fault: u8, instructions: u32) -> Result {
         let role = self.managed_role(caller, role)?;
-        let mishap = Mishap::from_number(mishap.into()).ok_or(Error::OutOfRange)?;
-        explained(caller, self.schedule_fault(role, mishap, instructions))
+        let fault = InjectedFault::from_number(fault.into()).ok_or(Error::OutOfRange)?;
+        explained(caller, self.schedule_fault(role, fault, instructions))
     }
 
     fn power_off(&mut self, caller: TaskId) -> Result {
@@ -230,7 +246,8 @@ impl system::Server for Init {
         let process = self.processes.find(|process| process.pid == task);
         let process = process.ok_or(Error::OutOfRange)?;
         let (report, awaited) = process.task.inspect()?;
-        // In any other state, that register is the task's own business.
+        // `awaited` comes from a register, which in these two states may hold the task's private
+        // data.
         let is_blocked = !matches!(report.state(), TaskState::Ready | TaskState::Receiving);
         let health = match process.kind {
             Kind::Server(role) => Some(&self.roles[role.index()].health),
@@ -252,7 +269,7 @@ impl system::Server for Init {
     }
 
     fn grants(&mut self, caller: TaskId) -> Result<Pid> {
-        let name = task_page(caller).read_letter();
+        let name = task_page(caller).read_text();
         let process = self.processes.named(&name);
         let running = process.as_ref().map(|process| process.executable.clone());
         let executable = running.or_else(|| find(&self.programs, &name));
@@ -261,26 +278,28 @@ impl system::Server for Init {
     }
 
     fn names(&mut self, caller: TaskId, role: u8) -> Result {
-        self.numbered_role(role)
-            .map(|role| task_page(caller).write_letter(&role.names))
+        task_page(caller).write_text(&self.numbered_role(role)?.names);
+        Ok(())
     }
 
     fn trace(&mut self, caller: TaskId, command: u8) -> Result<TraceInfo> {
         self.require_manager(caller)?;
         let command = TraceCommand::from_number(command.into()).ok_or(Error::OutOfRange)?;
         match trace::map_into(Task(caller), Access::Read) {
-            Ok(()) | Err(pome_abi::Error::Occupied) => Ok(self.processes.trace.obey(command)),
+            // `Occupied` means that an earlier request has mapped it.
+            Ok(()) | Err(pome_abi::Error::Occupied) => Ok(self.processes.trace.carry_out(command)),
             Err(error) => Err(error.into()),
         }
     }
 
     fn reset(&mut self, caller: TaskId, role: u8) -> Result {
-        self.managed_role(caller, role)
-            .map(|role| self.reset_role(role))
+        let role = self.managed_role(caller, role)?;
+        self.reset_role(role);
+        Ok(())
     }
 
     fn connect(&mut self, caller: TaskId) -> Result<Connected> {
-        self.connect_to(&*self.process(caller)?, &task_page(caller).read_letter())
+        self.connect_to(&*self.process(caller)?, &task_page(caller).read_text())
     }
 
     fn release_client(&mut self, caller: TaskId, index: u8) -> Result {
@@ -321,13 +340,15 @@ impl system::Server for Init {
 
     fn still_working(&mut self, caller: TaskId) -> Result {
         let (report, _) = Task(caller).inspect()?;
-        self.served_role(caller)
-            .map(|role| role.health.watchdog.start_anew(&report))
+        let role = self.served_role(caller)?;
+        role.health.watchdog.start_anew(&report);
+        Ok(())
     }
 
     fn restore_driver_at_exit(&mut self, caller: TaskId, role: u8) -> Result {
-        self.managed_role(caller, role)
-            .map(|role| self.role_mut(role).remember_driver(Task(caller)))
+        let role = self.managed_role(caller, role)?;
+        self.role_mut(role).remember_driver(Task(caller));
+        Ok(())
     }
 
     fn job_of(&mut self, _: TaskId, task: TaskId) -> Result<Pid> {
@@ -337,12 +358,8 @@ impl system::Server for Init {
 
     fn own_pids(&mut self, caller: TaskId) -> Result<[Pid; 2]> {
         let process = self.process(caller)?;
-        let parent = self.process(
-            process
-                .parent()
-                .map_or(TaskId::SUPERVISOR, |parent| parent.0),
-        )?;
-        Ok([process.pid, parent.pid])
+        let parent = process.parent().unwrap_or(Task(TaskId::SUPERVISOR));
+        Ok([process.pid, self.process(parent.0)?.pid])
     }
 
     fn set_overlay(&mut self, caller: TaskId, is_shown: u8) -> Result {

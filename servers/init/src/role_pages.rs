@@ -1,4 +1,12 @@
 //! The pages that outlive a role's server. `init` owns them, and lends them to each server in turn.
+//!
+//! Every server finds them at the same addresses, which [`pome_abi::layout`] gives:
+//!
+//! - The *directory*, where `init` tells the server of its clients and the focus. It is read-only.
+//! - The *saved state*. A service also has a backup of it, and records of its requests.
+//! - For a built-in role, the *window* that it shares with the focus. For a service, a *buffer* for
+//!   each client.
+//! - The *pool*, which grows when the server asks, as a RAM disk does.
 
 use pome_abi::image::{RoleEntry, RoleKind};
 use pome_abi::layout::{
@@ -13,6 +21,8 @@ use pome_rt::{memory, sys};
 use crate::kernel::{Result, Task};
 use crate::memory::ROLES;
 
+const ADDRESSES_PER_ROLE: u64 = 1 << 30;
+
 #[derive(Clone, Copy)]
 pub struct RolePages {
     pub role: Endpoint,
@@ -23,11 +33,12 @@ pub struct RolePages {
 
 /// Where `init` has the page that a server of `role` has at `address`.
 pub fn own_address(role: Endpoint, address: u64) -> u64 {
-    ROLES + ((role.index() as u64) << 30) + (address - ROLE_PAGES)
+    ROLES + role.index() as u64 * ADDRESSES_PER_ROLE + (address - ROLE_PAGES)
 }
 
 impl RolePages {
-    /// Maps all but the state, which may be too large for the machine.
+    /// Maps the directory and the window. The state may be too large for the machine, so it is left
+    /// to [`Self::renew_state`].
     pub fn new(role: Endpoint, entry: &RoleEntry) -> Result<Self> {
         sys::map(own_address(role, ROLE_PAGES), 1)?;
         sys::map(
@@ -50,9 +61,10 @@ impl RolePages {
 
     /// The address and pages of all that the server saves. A service also has records and a backup.
     fn saved(self) -> (u64, u64) {
-        let (start, end) = match self.is_service {
-            true => (ROLE_RECORDS, self.directory.buffer_address(0)),
-            false => (ROLE_STATE, self.directory.backup_address()),
+        let (start, end) = if self.is_service {
+            (ROLE_RECORDS, self.directory.buffer_address(0))
+        } else {
+            (ROLE_STATE, self.directory.backup_address())
         };
         (start, (end - start) / PAGE_SIZE)
     }
@@ -78,12 +90,11 @@ impl RolePages {
         )
     }
 
+    /// Grows the pool to `pages` pages in all, and lends the new ones to the server.
     pub fn grow_pool(self, server: Task, pages: u64, spare_pages: u64) -> Result {
         let present = u64::from(self.directory.pool_pages.get());
-        let (end, added) = (
-            ROLE_POOL + present * PAGE_SIZE,
-            pages.saturating_sub(present),
-        );
+        let end = ROLE_POOL + present * PAGE_SIZE;
+        let added = pages.saturating_sub(present);
         let room = spare_pages.saturating_sub(PAGES_KEPT_FROM_APPS);
         if added > room || pages > MAX_POOL_SIZE / PAGE_SIZE {
             return Err(pome_abi::Error::OutOfMemory);
@@ -93,14 +104,19 @@ impl RolePages {
         self.lend(server, (end, added), Access::Write)
     }
 
+    /// Lends all the pages to a new server.
     pub fn lend_to(self, server: Task) -> Result {
         self.lend(server, (ROLE_PAGES, 1), Access::Read)?;
         let window = (ROLE_WINDOW, Role::at(self.role).map_or(0, window_pages));
-        let clients = self.directory.clients.iter().enumerate();
-        let buffers = clients.filter(|(_, client)| client.id.get() != 0);
-        let buffers = buffers.map(|(index, _)| self.buffer(index));
         let pool = (ROLE_POOL, self.directory.pool_pages.get().into());
-        let mut regions = [self.saved(), window, pool].into_iter().chain(buffers);
-        regions.try_for_each(|region| self.lend(server, region, Access::Write))
+        for region in [self.saved(), window, pool] {
+            self.lend(server, region, Access::Write)?;
+        }
+        for (index, client) in self.directory.clients.iter().enumerate() {
+            if client.id.get() != 0 {
+                self.lend(server, self.buffer(index), Access::Write)?;
+            }
+        }
+        Ok(())
     }
 }

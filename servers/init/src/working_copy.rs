@@ -1,7 +1,8 @@
-//! The copy of its code and constants that a server runs from, so that the image stays undamaged.
+//! The copy of its code and constants that a server runs from.
 //!
-//! A restart mends the copy, and does not make a new one. That is quicker, and far quicker under an
-//! emulator, which would translate new pages all over again.
+//! If a fault damages the copy, the image is still whole, and a restart repairs the copy from it.
+//! Only the pages that differ are written. That is quicker than a new copy, and far quicker under
+//! an emulator, which would have to translate all the code again.
 
 use alloc::rc::Rc;
 
@@ -13,25 +14,30 @@ use crate::kernel::Result;
 use crate::loader::Executable;
 use crate::memory::WORKING_COPIES;
 
+const ADDRESSES_PER_ROLE: u64 = 4 << 30;
+
 type Page = [u8; PAGE_SIZE as usize];
 
 /// The segments lie one after the other. No task may be running from it when it is dropped.
 pub struct WorkingCopy {
-    pub of: Rc<Executable>,
+    pub executable: Rc<Executable>,
     pub address: u64,
 }
 
 impl WorkingCopy {
-    /// A role has one at a time. It is blank until it is mended.
-    pub fn new(role: Endpoint, of: Rc<Executable>) -> Result<Self> {
-        let address = WORKING_COPIES + ((role.index() as u64) << 32);
-        sys::map(address, originals(&of).count() as u64)?;
-        Ok(Self { of, address })
+    /// Maps the pages, which are blank until [`Self::repair`]. A role has one copy at a time.
+    pub fn new(role: Endpoint, executable: Rc<Executable>) -> Result<Self> {
+        let address = WORKING_COPIES + role.index() as u64 * ADDRESSES_PER_ROLE;
+        sys::map(address, originals(&executable).count() as u64)?;
+        Ok(Self {
+            executable,
+            address,
+        })
     }
 
     /// Makes it equal to the image.
-    pub fn mend(&mut self) {
-        for (index, original) in originals(&self.of).enumerate() {
+    pub fn repair(&mut self) {
+        for (index, original) in originals(&self.executable).enumerate() {
             // SAFETY: `new` has mapped the page, and no task has it on loan.
             let page = unsafe { &mut *(self.address as *mut Page).add(index) };
             if page != original {
@@ -41,6 +47,7 @@ impl WorkingCopy {
     }
 }
 
+/// The pages of the image that the copy is made from.
 fn originals(executable: &Executable) -> impl Iterator<Item = &Page> {
     let segments = executable
         .program
@@ -52,6 +59,6 @@ fn originals(executable: &Executable) -> impl Iterator<Item = &Page> {
 impl Drop for WorkingCopy {
     fn drop(&mut self) {
         // SAFETY: the pages are not used again.
-        _ = unsafe { sys::unmap(self.address, originals(&self.of).count() as u64) };
+        _ = unsafe { sys::unmap(self.address, originals(&self.executable).count() as u64) };
     }
 }

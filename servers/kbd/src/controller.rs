@@ -1,4 +1,9 @@
-//! The 8042 controller, with a keyboard on its first port and a mouse on its second.
+//! The 8042 PS/2 controller, with a keyboard on its first port and a mouse on its second.
+//!
+//! The controller holds one byte from either device, and interrupts when it has one. Its status
+//! says whether there is a byte, and who sent it. Its "output" is what goes to the CPU, and its
+//! "input" what comes from the CPU. This file only moves bytes, and `ps2/` works out what they
+//! mean.
 
 use core::time::Duration;
 
@@ -16,32 +21,38 @@ const STATUS_OUTPUT_FULL: u8 = 0x01;
 const STATUS_INPUT_FULL: u8 = 0x02;
 const STATUS_FROM_MOUSE: u8 = 0x20;
 
+// Commands for the controller.
 const WRITE_CONFIGURATION: u8 = 0x60;
 const DISABLE_KEYBOARD: u8 = 0xAD;
 const ENABLE_KEYBOARD: u8 = 0xAE;
 const WRITE_TO_MOUSE: u8 = 0xD4;
 
+// Bits of its configuration byte.
 const CONFIGURATION_INTERRUPTS: u8 = 0x03;
 const CONFIGURATION_SYSTEM: u8 = 0x04;
+/// Translate the keyboard's scancodes into set 1.
 const CONFIGURATION_TRANSLATE: u8 = 0x40;
 
+// Commands for the mouse.
 const MOUSE_GET_ID: u8 = 0xF2;
 const MOUSE_SET_RATE: u8 = 0xF3;
 const MOUSE_ENABLE: u8 = 0xF4;
 const MOUSE_DISABLE: u8 = 0xF5;
 const MOUSE_ID_WHEEL: u8 = 3;
 /// Setting these rates in turn asks a mouse to report its wheel.
-const WHEEL_KNOCK: [u8; 3] = [200, 100, 80];
+const WHEEL_SAMPLE_RATES: [u8; 3] = [200, 100, 80];
 
-const PATIENCE: Duration = Duration::from_millis(20);
+const TIMEOUT: Duration = Duration::from_millis(20);
 
 pub struct Controller {
     is_relative: bool,
 }
 
+/// Polls the status until it meets `condition`. `None`, here and below, is a timeout.
 fn wait_for(condition: impl Fn(u8) -> bool) -> Option<()> {
-    let deadline = kernel_time() + PATIENCE;
+    let deadline = kernel_time() + TIMEOUT;
     loop {
+        // The time is read first, so that the status gets a last look even after a long stall.
         let is_late = kernel_time() > deadline;
         if condition(STATUS.read()) {
             return Some(());
@@ -52,7 +63,9 @@ fn wait_for(condition: impl Fn(u8) -> bool) -> Option<()> {
 }
 
 fn send(port: Port, byte: u8) -> Option<()> {
-    wait_for(|status| status & STATUS_INPUT_FULL == 0).map(|()| port.write(byte))
+    wait_for(|status| status & STATUS_INPUT_FULL == 0)?;
+    port.write(byte);
+    Some(())
 }
 
 fn mouse_answer() -> Option<u8> {
@@ -74,17 +87,20 @@ fn tell_mouse(byte: u8) -> Option<u8> {
 
 fn set_up_mouse() -> Option<PointerKind> {
     tell_mouse(MOUSE_DISABLE)?;
-    for rate in WHEEL_KNOCK {
+    for rate in WHEEL_SAMPLE_RATES {
         tell_mouse(MOUSE_SET_RATE)?;
         tell_mouse(rate)?;
     }
     tell_mouse(MOUSE_GET_ID)?;
     let has_wheel = mouse_answer()? == MOUSE_ID_WHEEL;
     tell_mouse(MOUSE_ENABLE)?;
-    Some(match has_wheel {
-        _ if vmmouse::enable() => PointerKind::Absolute,
-        true => PointerKind::Wheel,
-        false => PointerKind::Plain,
+    let is_absolute = vmmouse::enable();
+    Some(if is_absolute {
+        PointerKind::Absolute
+    } else if has_wheel {
+        PointerKind::Wheel
+    } else {
+        PointerKind::Plain
     })
 }
 
@@ -96,9 +112,10 @@ impl Driver for Controller {
             0
         };
         let configuration = CONFIGURATION_SYSTEM | CONFIGURATION_TRANSLATE | interrupts;
-        let sent = send(COMMAND, WRITE_CONFIGURATION).and_then(|()| send(DATA, configuration));
-        sent.map(|()| Self { is_relative: false })
-            .ok_or("this machine has no PS/2 controller")
+        let absent = "this machine has no PS/2 controller";
+        send(COMMAND, WRITE_CONFIGURATION).ok_or(absent)?;
+        send(DATA, configuration).ok_or(absent)?;
+        Ok(Self { is_relative: false })
     }
 }
 

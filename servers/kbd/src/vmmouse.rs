@@ -1,22 +1,28 @@
-//! The absolute pointer of VMware and QEMU, which spares the window from grabbing the mouse.
+//! The absolute pointer of VMware and QEMU. It reports a position and not a motion, so QEMU's
+//! window need not grab the host's mouse.
 //!
-//! It is spoken to by reading one port, with the question and the answer in other registers.
+//! It is reached through VMware's *backdoor*: a read of one port, with a command in other
+//! registers. The emulator catches the read, and puts its answer in the registers.
 
 use pome_driver::keyboard::{AbsoluteReport, Buttons};
 
 const MAGIC: u32 = 0x564D_5868;
 
+// Commands of the backdoor.
 const GET_VERSION: u32 = 10;
 const ABSPOINTER_DATA: u32 = 39;
 const ABSPOINTER_STATUS: u32 = 40;
 const ABSPOINTER_COMMAND: u32 = 41;
 
+// Arguments of `ABSPOINTER_COMMAND`.
 const READ_ID: u32 = 0x4541_4552;
 const DISABLE: u32 = 0xF5;
 const REQUEST_ABSOLUTE: u32 = 0x5342_4152;
 const REQUEST_RELATIVE: u32 = 0x4C45_5252;
+/// The answer to `READ_ID`.
 const VERSION_ID: u32 = 0x3442_554A;
 
+/// These bits of the status are all set after an error. The rest count the words that are waiting.
 const STATUS_ERROR: u32 = 0xFFFF_0000;
 const WORDS_PER_REPORT: u32 = 4;
 const BUTTONS: [(u32, Buttons); 3] = [
@@ -50,7 +56,8 @@ fn backdoor(_: u32, _: u32) -> [u32; 4] {
 
 /// Tells whether there is such a pointer.
 pub fn enable() -> bool {
-    if backdoor(GET_VERSION, !MAGIC)[1] != MAGIC {
+    let [_, echo, ..] = backdoor(GET_VERSION, !MAGIC);
+    if echo != MAGIC {
         return false;
     }
     backdoor(ABSPOINTER_COMMAND, DISABLE);

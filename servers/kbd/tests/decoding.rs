@@ -106,7 +106,7 @@ proptest! {
         kind in select(KINDS), motions in motions(), losses in vec(any::<Index>(), 1..3),
     ) {
         let mut so_far = Packet::default();
-        let mut bytes: Vec<_> = motions.into_iter().flat_map(|it| packet(kind, it)).collect();
+        let mut bytes: Vec<_> = motions.into_iter().flat_map(|step| packet(kind, step)).collect();
         for loss in losses {
             bytes.remove(loss.index(bytes.len()));
         }

@@ -34,7 +34,7 @@ pub struct Node {
 }
 
 impl Node {
-    /// The role that it fills, if that is one to strike or swap.
+    /// The role that it fills, if that is one whose server can be killed or swapped.
     pub fn driven_role(&self) -> Option<&RoleInfo> {
         let role = self.role.as_ref();
         role.filter(|role| role.kind == RoleKind::Driver as u8)

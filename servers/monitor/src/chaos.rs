@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::time::Duration;
 
 use pome_inspect::faults;
-use pome_protocols::system::{CLIENT, Mishap};
+use pome_protocols::system::{CLIENT, InjectedFault};
 use pome_rt::TaskPage;
 use pome_rt::sys::KernelTime;
 use rand::{RngExt, SeedableRng};
@@ -27,7 +27,7 @@ impl Chaos {
         }
     }
 
-    pub fn strike_if_due(&mut self, now: KernelTime) {
+    pub fn inject_if_due(&mut self, now: KernelTime) {
         if now < self.next_fault {
             return;
         }
@@ -38,9 +38,10 @@ impl Chaos {
         let roles = faults::usual_targets().map(|role| role.role);
         let roles = Vec::from_iter(roles.filter(|&role| Some(role) != TaskPage::own_role()));
         if let Some(role) = roles.get(random.random_range(0..roles.len().max(1))) {
-            let fault = match random.random_ratio(1, 8) {
-                true => Mishap::Hang,
-                false => Mishap::Crash,
+            let fault = if random.random_ratio(1, 8) {
+                InjectedFault::Hang
+            } else {
+                InjectedFault::Crash
             };
             let delay = random.random_range(0..MOST_INSTRUCTIONS);
             // A role that is not back from its last fault refuses this one.

@@ -43,13 +43,13 @@ impl<Id: Copy + PartialEq> Grid<Id> {
         self.rows[self.cursor.0].get(self.cursor.1).copied()
     }
 
-    fn place_of(&self, id: Id) -> Option<(usize, usize)> {
+    fn position_of(&self, id: Id) -> Option<(usize, usize)> {
         let mut rows = self.rows.iter().enumerate();
         rows.find_map(|(row, ids)| Some((row, ids.iter().position(|&other| other == id)?)))
     }
 
     pub fn select(&mut self, id: Id) {
-        self.cursor = self.place_of(id).unwrap_or(self.cursor);
+        self.cursor = self.position_of(id).unwrap_or(self.cursor);
     }
 
     pub fn fill(&mut self, boxes: impl Iterator<Item = (Row, Id)>) {
@@ -78,7 +78,7 @@ impl<Id: Copy + PartialEq> Grid<Id> {
 
     /// `None` if it is out of view.
     pub fn area_of(&self, id: Id) -> Option<Rect> {
-        let (row, index) = self.place_of(id)?;
+        let (row, index) = self.position_of(id)?;
         let column = index.checked_sub(self.first_shown(row))?;
         let shown = self.rows[row].len().min(COLUMNS) as i32;
         let margin = (WIDTH - shown * PITCH.x + PITCH.x - BOX.width) / 2;

@@ -1,4 +1,4 @@
-//! The monitor's panel: the tasks as boxes, the messages between them, and keys that strike them.
+//! The monitor's panel: the tasks as boxes, the messages between them, and keys to kill them.
 //!
 //! All that it shows is what `ps`, `drivers` and `trace dump` would print.
 

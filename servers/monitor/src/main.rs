@@ -117,15 +117,15 @@ impl Server {
     }
 
     fn press(&mut self, press: KeyEvent) -> Result<(), Error> {
-        let is_chord = press.key == HOT_KEY && press.action == KeyAction::Down;
+        let is_hot_key = press.key == HOT_KEY && press.action == KeyAction::Down;
         match &mut self.panel {
-            None if is_chord => self.open(),
+            None if is_hot_key => self.open(),
             None => Ok(()),
-            Some(_) if is_chord => self.close(),
-            Some(panel) => match panel.press(press) {
-                true => Ok(()),
-                false => self.close(),
-            },
+            Some(_) if is_hot_key => self.close(),
+            Some(panel) => {
+                let stays_open = panel.press(press);
+                if stays_open { Ok(()) } else { self.close() }
+            }
         }
     }
 }

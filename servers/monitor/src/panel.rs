@@ -14,7 +14,7 @@ use pome_abi::{Endpoint, Role};
 use pome_inspect::trace::Trace;
 use pome_inspect::{RoleNames, faults};
 use pome_protocols::display::Pixels;
-use pome_protocols::system::{self, CLIENT, Explained, Mishap, RoleInfo};
+use pome_protocols::system::{self, CLIENT, Explained, InjectedFault, RoleInfo};
 use pome_rt::TaskPage;
 use pome_rt::sys::{self, KernelTime};
 
@@ -86,7 +86,8 @@ impl Panel {
     pub fn update(&mut self) {
         let (now, end) = (sys::now(), self.trace.recorded());
         let first = self.next_event.max(end.saturating_sub(EVENTS_PER_FRAME));
-        let has_skipped = first > core::mem::replace(&mut self.next_event, end);
+        let has_skipped = first > self.next_event;
+        self.next_event = end;
         let mut has_changed = has_skipped || self.census.is_stale(now);
         for event in (first..end).filter_map(|number| self.trace.event(number)) {
             match event.kind() {
@@ -100,7 +101,7 @@ impl Panel {
             self.take_census(now);
         }
         if let Some(chaos) = &mut self.chaos {
-            chaos.strike_if_due(now);
+            chaos.inject_if_due(now);
         }
     }
 
@@ -139,7 +140,7 @@ impl Panel {
 
     /// Returns whether the panel stays open.
     pub fn press(&mut self, press: KeyEvent) -> bool {
-        // Ctrl+C is not C.
+        // Ctrl with C, H, K or S types a control character, and is not the panel's key.
         let has_ctrl = matches!(press.character, Some('\x03' | '\x08' | '\x0b' | '\x13'));
         let is_new = press.action == KeyAction::Down && !has_ctrl;
         let mut outcome = Ok(());
@@ -185,7 +186,9 @@ impl Panel {
 
     fn hang(&mut self) -> Result<(), String> {
         let role = self.selected_role()?.role.index() as u8;
-        CLIENT.strike(role, Mishap::Hang as u8, 0).map_err(explain)
+        CLIENT
+            .strike(role, InjectedFault::Hang as u8, 0)
+            .map_err(explain)
     }
 
     fn toggle_chaos(&mut self) {
@@ -216,13 +219,14 @@ impl Panel {
         let Some(mut chooser) = self.chooser.take() else {
             return Ok(());
         };
-        let input = match is_new {
-            true => Input::Press(key),
-            false => Input::Repeat(key),
+        let input = if is_new {
+            Input::Press(key)
+        } else {
+            Input::Repeat(key)
         };
         match chooser.menu.input(input, &mut Context::default()) {
             Some(MenuEvent::Chose(index)) => {
-                TaskPage::own().write_letter(chooser.drivers[index]);
+                TaskPage::own().write_text(chooser.drivers[index]);
                 CLIENT.swap(chooser.role.index() as u8).map_err(explain)?;
             }
             Some(_) => {}

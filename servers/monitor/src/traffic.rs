@@ -58,8 +58,8 @@ impl Traffic {
         if own == Some(from) {
             return;
         }
-        let is_it = |link: &Link| (link.from, link.to, link.message) == (from, to, message);
-        match self.links.iter().position(is_it) {
+        let is_same_link = |link: &Link| (link.from, link.to, link.message) == (from, to, message);
+        match self.links.iter().position(is_same_link) {
             Some(index) => {
                 let link = &mut self.links[index];
                 link.latest = event;

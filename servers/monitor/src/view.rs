@@ -50,7 +50,8 @@ pub fn draw(panel: &Panel, pixels: &mut Pixels, now: KernelTime) {
     {
         let at = Point::new(3, row.top() - 7);
         let end = canvas.text(at, caption, CAPTION.shadowed(Color::BLACK));
-        if let hidden @ 1.. = panel.grid.hidden(row) {
+        let hidden = panel.grid.hidden(row);
+        if hidden > 0 {
             let at = Point::new(end.right() + 4, at.y);
             canvas.text(
                 at,
@@ -156,9 +157,10 @@ fn draw_box(panel: &Panel, canvas: &mut Canvas, node: &Node, now: KernelTime) {
         return;
     };
     let mut news = panel.news.iter();
-    let is_struck = news.any(|news| news.subject == Some(node.id) && now < news.time + FLASH);
+    let was_just_replaced =
+        news.any(|news| news.subject == Some(node.id) && now < news.time + FLASH);
     let ramp = match node.row {
-        _ if is_struck || node.role.is_some_and(|role| role.is_settled == 0) => Ramp::Red,
+        _ if was_just_replaced || node.role.is_some_and(|role| role.is_settled == 0) => Ramp::Red,
         Row::Drivers => Ramp::Blue,
         Row::Programs => Ramp::Green,
         Row::Services => Ramp::Purple,

@@ -1,6 +1,11 @@
-//! The `pipes` role: an ordinary service, so what is in a pipe outlives this server.
+//! The `pipes` role. It is an ordinary service, so what is in a pipe outlives this server.
 //!
-//! A pipe is a ring of bytes. Clients hold its two ends, and it lasts until nobody holds either.
+//! A pipe is a ring buffer with two ends. A [`Hold`] is one client's right to use one end, as a
+//! file descriptor is in Unix, and a pipe lasts until nobody holds either. To pass an end to a
+//! child, the parent *offers* a second hold, and the child *claims* it.
+//!
+//! A read of an empty pipe, or a write to a full one, is answered "not yet". The client is noted,
+//! and woken when that pipe next changes.
 
 #![no_std]
 #![no_main]
@@ -11,7 +16,7 @@ extern crate alloc;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use pome::io::pipes::{self, Error, Handle, KNOWN_EMPTY, MAX_TRANSFER, READY, WIDOWED};
+use pome::io::pipes::{self, Error, Handle, KNOWN_EMPTY, MAX_TRANSFER, OTHER_END_CLOSED, READY};
 use pome::service::{ClientId, Saved};
 use zerocopy::{FromBytes, IntoBytes};
 
@@ -33,7 +38,7 @@ type Result<T = ()> = core::result::Result<T, Error>;
 #[derive(Clone, Copy, Default, FromBytes, IntoBytes)]
 #[repr(C)]
 struct Pipe {
-    /// How many bytes have ever been read and written. Both wrap.
+    /// How many bytes have ever been read. It wraps, and so does `written`.
     read: u32,
     written: u32,
     /// How many holds there are on each end.
@@ -88,13 +93,13 @@ impl Pipe {
         self.written.wrapping_sub(self.read) as usize
     }
 
-    fn is_widowed(self, side: u8) -> bool {
+    fn is_other_end_closed(self, side: u8) -> bool {
         self.holds[usize::from(side ^ 1)] == 0
     }
 }
 
 /// Splits `length` bytes from `position` in a ring by block: the offset of each piece among those
-/// bytes, its block, and its place there.
+/// bytes, its block, and its range in that block.
 fn pieces(position: u32, length: usize) -> impl Iterator<Item = (usize, usize, Range<usize>)> {
     let mut done = 0;
     core::iter::from_fn(move || {
@@ -122,6 +127,7 @@ impl Server {
             .ok_or(Error::BadHandle)
     }
 
+    /// Lends a pipe to be changed, and wakes all who are waiting for it.
     fn change_pipe(&mut self, number: usize) -> &mut Pipe {
         while let Some(client) = self.waiting[number].pop() {
             set_known_empty(client, Handle(0));
@@ -135,7 +141,8 @@ impl Server {
             .change(|state| &mut state.holds[handle.0 as usize % HOLDS])
     }
 
-    fn wait(&mut self, client: ClientId, number: usize) -> Error {
+    /// Notes that the client is to be woken, and returns the error that tells it to wait.
+    fn add_waiter(&mut self, client: ClientId, number: usize) -> Error {
         if !self.waiting[number].contains(&client) {
             self.waiting[number].push(client);
         }
@@ -191,19 +198,21 @@ impl pipes::Server for Server {
 
     fn read(&mut self, client: ClientId, end: Handle, most: u32) -> Result<u32> {
         let (number, pipe) = self.pipe(client, end, READER)?;
-        if pipe.length() == 0 && most != 0 && !pipe.is_widowed(READER) {
-            return Err(self.wait(client, number));
+        if pipe.length() == 0 && most != 0 && !pipe.is_other_end_closed(READER) {
+            return Err(self.add_waiter(client, number));
         }
         let (length, buffer) = (
             pipe.length().min(most as usize).min(MAX_TRANSFER),
             client.buffer(),
         );
-        for (offset, block, place) in pieces(pipe.read, length) {
-            buffer.write(offset, &self.state.rings[number][block][place])?;
+        for (offset, block, range) in pieces(pipe.read, length) {
+            buffer.write(offset, &self.state.rings[number][block][range])?;
         }
         self.change_pipe(number).read = pipe.read.wrapping_add(length as u32);
-        if length == pipe.length() && !pipe.is_widowed(READER) {
-            self.wait(client, number);
+        // The pipe is empty now. Saying so spares the client a call that could only be told "not
+        // yet".
+        if length == pipe.length() && !pipe.is_other_end_closed(READER) {
+            self.add_waiter(client, number);
             _ = buffer.write(KNOWN_EMPTY, &end);
         }
         Ok(length as u32)
@@ -213,14 +222,14 @@ impl pipes::Server for Server {
         let ((number, pipe), buffer) = (self.pipe(client, end, WRITER)?, client.buffer());
         if length as usize > MAX_TRANSFER {
             return Err(pome::Error::OutOfRange.into());
-        } else if pipe.is_widowed(WRITER) {
+        } else if pipe.is_other_end_closed(WRITER) {
             return Err(Error::Broken);
         } else if pipe.length() + length as usize > CAPACITY {
-            return Err(self.wait(client, number));
+            return Err(self.add_waiter(client, number));
         }
-        for (offset, block, place) in pieces(pipe.written, length as usize) {
+        for (offset, block, range) in pieces(pipe.written, length as usize) {
             let block = self.state.change(|state| &mut state.rings[number][block]);
-            buffer.read(offset, &mut block[place])?;
+            buffer.read(offset, &mut block[range])?;
         }
         self.change_pipe(number).written = pipe.written.wrapping_add(length);
         Ok(())
@@ -233,12 +242,21 @@ impl pipes::Server for Server {
             READER => pipe.length() > 0,
             _ => pipe.length() + MAX_TRANSFER <= CAPACITY,
         };
-        self.wait(client, hold.pipe.into());
-        Ok((READY * u8::from(is_ready)) | (WIDOWED * u8::from(pipe.is_widowed(hold.side))))
+        self.add_waiter(client, hold.pipe.into());
+        let mut state = 0;
+        if is_ready {
+            state |= READY;
+        }
+        if pipe.is_other_end_closed(hold.side) {
+            state |= OTHER_END_CLOSED;
+        }
+        Ok(state)
     }
 
     fn close(&mut self, client: ClientId, end: Handle) -> Result {
-        self.hold(client, end).map(|hold| self.release(hold))
+        let hold = self.hold(client, end)?;
+        self.release(hold);
+        Ok(())
     }
 
     fn offer(&mut self, client: ClientId, end: Handle) -> Result<Handle> {

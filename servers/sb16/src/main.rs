@@ -1,4 +1,8 @@
-//! The Sound Blaster 16: its DSP, and channel 5 of the ISA DMA controller, which feeds it.
+//! The Sound Blaster 16.
+//!
+//! The card cannot read memory by itself. The PC's ISA DMA controller does that for it, on channel
+//! 5, going round and round a ring of samples. So there are two chips to program: that controller,
+//! and the card's digital signal processor (DSP), which takes commands.
 
 #![no_std]
 #![no_main]
@@ -23,10 +27,12 @@ const DSP_READ_STATUS: Port = Port(0x22E);
 const DSP_ACKNOWLEDGE_16_BIT: Port = Port(0x22F);
 /// In the read status: there is a byte to read. In the write port: it cannot take one yet.
 const FULL: u8 = 0x80;
+/// What the DSP sends after a reset.
 const READY: u8 = 0xAA;
 /// A port takes a microsecond to read, and the DSP a hundred to reset.
 const POLLS: usize = 1000;
 
+// Commands for the DSP.
 const SET_OUTPUT_RATE: u8 = 0x41;
 const PLAY_16_BIT_AUTO_INIT: u8 = 0xB6;
 const SIGNED_STEREO: u8 = 0x30;
@@ -37,9 +43,13 @@ const DMA_ADDRESS: Port = Port(0xC4);
 const DMA_COUNT: Port = Port(0xC6);
 const DMA_MASK: Port = Port(0xD4);
 const DMA_MODE: Port = Port(0xD6);
+/// The address and the count are each two bytes through one port. A write here makes the low one
+/// next.
 const DMA_CLEAR_FLIP_FLOP: Port = Port(0xD8);
+/// It is number 1 of the second controller, which has channels 4 to 7.
 const CHANNEL_5: u8 = 1;
 const MASKED: u8 = 0x04;
+/// Read memory a word at a time, and start again at the end.
 const SINGLE_AUTO_INIT_READ: u8 = 0x58;
 
 struct SoundBlaster;
@@ -48,7 +58,9 @@ struct SoundBlaster;
 fn reset() -> bool {
     DSP_RESET.write(1);
     // The pulse must last 3 µs.
-    (0..4).for_each(|_| _ = DSP_READ_STATUS.read());
+    for _ in 0..4 {
+        DSP_READ_STATUS.read();
+    }
     DSP_RESET.write(0);
     DMA_MASK.write(CHANNEL_5 | MASKED);
     (0..POLLS).any(|_| DSP_READ_STATUS.read() & FULL != 0 && DSP_READ.read() == READY)
@@ -63,9 +75,10 @@ fn command(bytes: &[u8]) {
 
 impl Driver for SoundBlaster {
     fn start() -> Result<Self, &'static str> {
-        reset()
-            .then_some(Self)
-            .ok_or("this machine has no Sound Blaster 16")
+        if !reset() {
+            return Err("this machine has no Sound Blaster 16");
+        }
+        Ok(Self)
     }
 
     fn park() {
@@ -105,8 +118,12 @@ impl Card for SoundBlaster {
         DMA_CLEAR_FLIP_FLOP.write(0);
         let read = || u16::from_le_bytes([DMA_COUNT.read(), DMA_COUNT.read()]);
         // The count moves on between its two bytes, so read until the high one holds still.
-        let mut count = read();
-        while core::mem::replace(&mut count, read()) >> 8 != count >> 8 {}
+        let (mut last, mut count) = (read(), read());
+        while last >> 8 != count >> 8 {
+            last = count;
+            count = read();
+        }
+        // It counts down from `RING_WORDS - 1`, so its inverse counts the words played.
         usize::from(!count % RING_WORDS) / 2
     }
 

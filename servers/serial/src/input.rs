@@ -19,6 +19,7 @@ const NEVER_IN_UTF_8: u8 = 0xFF;
 struct Reader {
     tail: u32,
     last_request: RequestId,
+    /// The reply to `last_request`, which a retry is given again.
     last_read: Chunk,
 }
 

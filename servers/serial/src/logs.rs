@@ -1,4 +1,8 @@
-//! Collects log lines from the tasks' pages, at a limited rate for each.
+//! Collects log lines from the tasks' pages.
+//!
+//! Each task is held to a rate, so that one which logs without end cannot drown the others. Each
+//! line adds [`LINE_COST`] to the task's debt, which passing time pays off. While the debt is more
+//! than [`BURST`] lines, new ones are dropped. This is a *leaky bucket*.
 
 use core::fmt::Write;
 use core::time::Duration;
@@ -16,7 +20,8 @@ const LINE_COST: Duration = Duration::from_millis(10);
 
 #[derive(Clone, Copy, Default)]
 struct Allowance {
-    tenancy: u32,
+    /// Of the task page. When that changes, this is a new task with no debt.
+    generation: u32,
     /// When the lines so far will have been paid for.
     paid_at: KernelTime,
     warned_at: Option<KernelTime>,
@@ -28,17 +33,17 @@ pub struct Collector {
     allowances: [Allowance; TaskId::TABLE_SIZE],
 }
 
-fn page(place: u8) -> &'static TaskPage {
+fn page(task_index: u8) -> &'static TaskPage {
     // SAFETY: `init` maps every task's page here, for the server's life.
     let pages: &[TaskPage; TaskId::TABLE_SIZE] = unsafe { memory::shared(ROLE_WINDOW) };
-    &pages[usize::from(place)]
+    &pages[usize::from(task_index)]
 }
 
 impl Collector {
     pub fn resume(output: &Output) -> Self {
         // The last server may have died between sending a line and taking it from its page.
         let mark = output.last_mark();
-        page(mark.place).take_log(mark.tail);
+        page(mark.task_index).take_log(mark.tail);
         Self {
             backlog: 0,
             allowances: [Allowance::default(); _],
@@ -57,31 +62,31 @@ impl Collector {
         if !self.has_backlog() {
             return;
         }
-        for place in 0..=u8::MAX {
-            while self.backlog & TaskPage::log_signal(place) != 0
-                && let Some((line, tail)) = page(place).peek_log()
+        for task_index in 0..=u8::MAX {
+            while self.backlog & TaskPage::log_signal(task_index) != 0
+                && let Some((line, tail)) = page(task_index).peek_log()
             {
                 if !output.has_room_for_log_line() {
                     return;
                 }
-                self.pass_on(output, &line, LogMark { place, tail }, now);
-                page(place).take_log(tail);
+                self.pass_on(output, &line, LogMark { task_index, tail }, now);
+                page(task_index).take_log(tail);
             }
         }
         self.backlog = 0;
     }
 
     fn pass_on(&mut self, output: &Output, line: &[u8], mark: LogMark, now: KernelTime) {
-        let allowance = &mut self.allowances[usize::from(mark.place)];
-        let tenancy = page(mark.place).tenancy();
-        if allowance.tenancy != tenancy {
+        let allowance = &mut self.allowances[usize::from(mark.task_index)];
+        let generation = page(mark.task_index).generation();
+        if allowance.generation != generation {
             *allowance = Allowance {
-                tenancy,
+                generation,
                 ..Allowance::default()
             };
         }
         let paid_at = allowance.paid_at.max(now) + LINE_COST;
-        if paid_at <= now + LINE_COST * BURST || mark.place == TaskId::SUPERVISOR.index() {
+        if paid_at <= now + LINE_COST * BURST || mark.task_index == TaskId::SUPERVISOR.index() {
             allowance.paid_at = paid_at;
             return output.log(line, mark);
         }

@@ -1,4 +1,9 @@
 //! COM1: the serial shell's terminal, and where the log goes.
+//!
+//! The line is slow, and a server must not wait. So `write` only copies into a ring buffer,
+//! `output.rs`, which is sent as fast as the UART takes it. Bytes that arrive wait in another,
+//! `input.rs`. Both are saved state, so a restart loses nothing. `logs.rs` collects the lines that
+//! tasks have logged, and they go out between the lines that programs print.
 
 #![no_std]
 #![no_main]
@@ -54,7 +59,10 @@ impl Server {
     fn take_over(uart: Uart) -> Self {
         let (header, state) = saved::open::<State>();
         let logs = Collector::resume(&state.output);
-        let hold_log_until = sys::now() + PATIENCE_WITH_WRITER * state.output.is_mid_print().into();
+        let mut hold_log_until = sys::now();
+        if state.output.is_mid_print() {
+            hold_log_until += PATIENCE_WITH_WRITER;
+        }
         Self {
             uart,
             header,
@@ -64,13 +72,15 @@ impl Server {
         }
     }
 
+    /// Takes what has arrived, and wakes the reader if there was anything.
     fn receive(&mut self) {
         if self.state.input.receive(&mut self.uart) {
             _ = sys::wake(self.header.focus(), Role::Serial.slot());
         }
     }
 
-    /// Each pass is short, so that the server is never away from its endpoint for long.
+    /// Does a little of everything, and sets the alarm if more is left. Each pass is short, so that
+    /// calls are not kept waiting.
     fn work(&mut self) {
         self.receive();
         let now = sys::now();
@@ -78,15 +88,12 @@ impl Server {
             self.logs.collect(&self.state.output, now);
         }
         let all_sent = self.state.output.transmit(&mut self.uart);
-        if !all_sent
+        let has_more = !all_sent
             || self.logs.has_backlog()
-            || self.state.input.has_room() && self.uart.has_byte()
-        {
-            sys::set_alarm(Some(if all_sent || !self.uart.can_send() {
-                now + RETRY
-            } else {
-                now
-            }));
+            || (self.state.input.has_room() && self.uart.has_byte());
+        if has_more {
+            let can_go_on = !all_sent && self.uart.can_send();
+            sys::set_alarm(Some(if can_go_on { now } else { now + RETRY }));
         }
     }
 }
@@ -123,6 +130,7 @@ impl Service for Server {
 
     fn notified(&mut self, news: Notifications) {
         self.logs.note(news.signals());
+        // This is the driver's start. The last one may have died before it woke the reader.
         if news == Notifications::ALL {
             _ = sys::wake(self.header.focus(), Role::Serial.slot());
         }

@@ -1,4 +1,8 @@
-//! Bytes on their way out, and the log's recent past.
+//! Bytes on their way out, and the log's recent past. Each is a ring buffer: bytes are added at its
+//! *head*, and taken from its *tail*.
+//!
+//! New bytes are written past the head, where they do not count yet. Then one commit of
+//! [`Progress`] moves the head and records the request, so a retry cannot print them twice.
 
 use core::cell::Cell;
 
@@ -20,18 +24,22 @@ const BYTES_PER_PASS: usize = 256;
 #[derive(Clone, Copy, FromBytes)]
 #[repr(C)]
 pub struct LogMark {
-    pub place: u8,
+    pub task_index: u8,
     pub tail: u32,
 }
 
 #[derive(Clone, Copy, FromBytes)]
 #[repr(C)]
 struct Progress {
+    /// Of `bytes`.
     head: u32,
+    /// Of `log`.
     log_head: u32,
     last_request: RequestId,
     last_mark: LogMark,
+    /// Not zero if the last byte was not a line feed.
     is_mid_line: u8,
+    /// Not zero if the last writer said that more follows at once.
     is_mid_print: u8,
 }
 
@@ -73,12 +81,13 @@ impl Output {
     pub fn write(&self, caller: TaskId, sequence: Sequence, text: &Chunk) -> Result<(), Error> {
         let mut progress = self.progress.get();
         if progress.last_request.advance(caller, sequence) {
+            // Each byte may be a line feed, which is sent as two.
             if self.room() < 2 * Chunk::CAPACITY {
                 return Err(Error::Busy);
             }
-            text.bytes()
-                .iter()
-                .for_each(|&byte| self.put(&mut progress, byte));
+            for &byte in text.bytes() {
+                self.put(&mut progress, byte);
+            }
             progress.is_mid_print = text.has_more().into();
             self.progress.commit(progress);
         }
@@ -128,7 +137,8 @@ impl Output {
 
     /// Sends some bytes, and tells whether that was all of them.
     ///
-    /// A kill between sending a byte and saying so has it sent again. No one instruction does both.
+    /// If the driver is killed between sending a byte and moving the tail, that byte is sent twice.
+    /// This cannot be helped, since no one instruction does both.
     pub fn transmit(&self, uart: &mut Uart) -> bool {
         let head = self.progress.get().head;
         for _ in 0..BYTES_PER_PASS {

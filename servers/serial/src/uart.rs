@@ -1,5 +1,8 @@
-//! The 16550. The `uart_16550` crate is not used, as setting it up empties the receiver, and a
-//! restart must lose nothing.
+//! The 16550 UART, which is the chip behind a serial port. It has eight registers on consecutive
+//! ports, and the prefix of each constant below is its register's name in the data sheet.
+//!
+//! The `uart_16550` crate is not used, as setting it up empties the receiver, and a restart must
+//! lose nothing.
 
 #![no_std]
 
@@ -10,17 +13,23 @@ pub type Com1 = Uart<0x3F8>;
 pub type Com2 = Uart<0x2F8>;
 
 const IER_DATA_READY: u8 = 0x01;
+/// Turn the FIFOs on, and interrupt when 14 bytes are waiting or the line pauses.
 const FCR_ENABLE_TRIGGER_14: u8 = 0xC1;
 const IIR_FIFOS_ENABLED: u8 = 0xC0;
+/// Eight data bits, no parity and one stop bit.
 const LCR_8N1: u8 = 0x03;
+/// While this is set, the first two ports hold the divisor that sets the speed.
 const LCR_DIVISOR_LATCH: u8 = 0x80;
+/// On a PC, OUT2 connects the UART to its interrupt line.
 const MCR_DTR_RTS_OUT2: u8 = 0x0B;
 const LSR_DATA_READY: u8 = 0x01;
 const LSR_TRANSMITTER_EMPTY: u8 = 0x20;
 const DIVISOR_115200_BAUD: u8 = 1;
+/// What a port reads as when no device is behind it.
+const NO_DEVICE: u8 = 0xFF;
 
-/// The one whose registers start at port `BASE`. If there is none, it takes every byte and gives
-/// none.
+/// The UART whose registers start at port `BASE`. If the machine has none there, what is sent is
+/// lost and nothing arrives.
 pub struct Uart<const BASE: u16>;
 
 impl<const BASE: u16> Driver for Uart<BASE> {
@@ -53,9 +62,8 @@ impl<const BASE: u16> Uart<BASE> {
     }
 
     pub fn has_byte(&self) -> bool {
-        // With no UART, the port reads as all ones.
         let status = Self::LINE_STATUS.read();
-        status & LSR_DATA_READY != 0 && status != 0xFF
+        status & LSR_DATA_READY != 0 && status != NO_DEVICE
     }
 
     /// The port to read a waiting byte from.

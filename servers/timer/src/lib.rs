@@ -1,4 +1,5 @@
-//! The real-time clock, which both clock drivers read the date from.
+//! The real-time clock (RTC), which both clock drivers read the date from. To use one of its
+//! registers, write the register's number to one port, and then read or write the other.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -23,6 +24,7 @@ pub enum Rtc {
     Century = 0x32,
 }
 
+// Bits of register B, which say what form the others are in.
 const B_24_HOURS: u8 = 0x02;
 const B_BINARY: u8 = 0x04;
 const HOURS_PM: u8 = 0x80;
@@ -42,10 +44,15 @@ impl Rtc {
 pub fn date() -> DateTime {
     use Rtc::{Century, Day, Hours, Minutes, Month, Seconds, Year};
     let read = || [Century, Year, Month, Day, Hours, Minutes, Seconds].map(Rtc::read);
-    // A second can tick over between two registers, so read until twice is the same.
-    let mut registers = read();
-    while core::mem::replace(&mut registers, read()) != registers {}
-    decode(registers, Rtc::RegisterB.read())
+    // A second can tick over between two registers, so read until two readings agree.
+    let mut last = read();
+    loop {
+        let registers = read();
+        if registers == last {
+            return decode(registers, Rtc::RegisterB.read());
+        }
+        last = registers;
+    }
 }
 
 fn decode([century, year, month, day, hours, minute, second]: [u8; 7], format: u8) -> DateTime {
@@ -53,12 +60,15 @@ fn decode([century, year, month, day, hours, minute, second]: [u8; 7], format: u
         if format & B_BINARY != 0 {
             raw
         } else {
+            // Binary-coded decimal: four bits for each digit.
             raw / 16 * 10 + raw % 16
         }
     };
-    let hour = match format & B_24_HOURS {
-        0 => number(hours & !HOURS_PM) % 12 + if hours & HOURS_PM != 0 { 12 } else { 0 },
-        _ => number(hours),
+    let hour = if format & B_24_HOURS != 0 {
+        number(hours)
+    } else {
+        let afternoon = if hours & HOURS_PM != 0 { 12 } else { 0 };
+        number(hours & !HOURS_PM) % 12 + afternoon
     };
     let year = u16::from(number(century)) * 100 + u16::from(number(year));
     let [month, day, minute, second] = [month, day, minute, second].map(number);

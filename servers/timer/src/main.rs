@@ -1,4 +1,8 @@
-//! The clock on the HPET: its main counter to read, and comparator 0 on IRQ 0 to wake.
+//! The clock's driver for the high precision event timer (HPET).
+//!
+//! The HPET has a *main counter*, which goes up at a steady rate and gives the time. It interrupts
+//! when that reaches the value in a *comparator*, which gives the alarms. The registers and their
+//! bits have the names of Intel's specification.
 
 #![no_std]
 #![no_main]
@@ -12,9 +16,12 @@ use pome_driver::hardware::Mmio;
 
 pome_driver::main!(clock, Hpet);
 
+/// Where every PC has its registers.
+const BASE: u32 = 0xFED0_0000;
+
 // QEMU 7.2 models only 32-bit accesses.
 const fn register(offset: u32) -> Mmio<u32> {
-    Mmio::at(0xFED0_0000 + offset)
+    Mmio::at(BASE + offset)
 }
 
 const COUNTER_CLK_PERIOD: Mmio<u32> = register(0x004);
@@ -24,9 +31,13 @@ const MAIN_COUNTER_HIGH: Mmio<u32> = register(0x0F4);
 const TIMER_0_CONFIGURATION: Mmio<u32> = register(0x100);
 const TIMER_0_COMPARATOR: Mmio<u32> = register(0x108);
 
+/// The main counter runs.
 const ENABLE_CNF: u32 = 1 << 0;
+/// Legacy routing: timer 0 interrupts on IRQ 0.
 const LEG_RT_CNF: u32 = 1 << 1;
+/// The timer interrupts.
 const TN_INT_ENB_CNF: u32 = 1 << 2;
+/// Its comparator looks at only the low 32 bits of the counter.
 const TN_32MODE_CNF: u32 = 1 << 8;
 
 const FEMTOSECONDS_PER_NANOSECOND: u64 = 1_000_000;
@@ -65,6 +76,7 @@ impl Driver for Hpet {
 impl Clock for Hpet {
     #[inline]
     fn counter(&mut self) -> Duration {
+        // The low half may wrap between the two reads. If the high half has changed, read again.
         let count = loop {
             let (high, low) = (MAIN_COUNTER_HIGH.read(), MAIN_COUNTER_LOW.read());
             if high == MAIN_COUNTER_HIGH.read() {

@@ -26,7 +26,12 @@ struct RtcTimer {
 fn set_rate(rate: Option<u8>) {
     let others = Rtc::RegisterB.read() & !B_PERIODIC_INTERRUPT;
     Rtc::RegisterA.write(A_32_KHZ_CRYSTAL | rate.unwrap_or(0));
-    Rtc::RegisterB.write(others | rate.map_or(0, |_| B_PERIODIC_INTERRUPT));
+    let enable = if rate.is_some() {
+        B_PERIODIC_INTERRUPT
+    } else {
+        0
+    };
+    Rtc::RegisterB.write(others | enable);
 }
 
 impl Driver for RtcTimer {
@@ -49,7 +54,8 @@ impl Clock for RtcTimer {
         let period = |rate: u8| Duration::from_secs(1) / (1 << (16 - rate));
         let slowest_within = |delay| RATES.rev().find(|&rate| period(rate) <= delay);
         let rate = delay.map(|delay| slowest_within(delay).unwrap_or(*RATES.start()));
-        if core::mem::replace(&mut self.rate, rate) != rate {
+        if self.rate != rate {
+            self.rate = rate;
             set_rate(rate);
         }
         // It interrupts again only after this is read.

@@ -1,7 +1,8 @@
 //! The Bochs extensions to the VGA: modes of any size, at a byte a pixel.
 //!
-//! Video memory is reached through the VGA's own window, one bank at a time. The card also has a
-//! linear framebuffer, but finding it would take the PCI ports, and with them every other device.
+//! Video memory is larger than the VGA's window of 64 KiB, so a register chooses which *bank* of it
+//! appears there. The card also has a linear framebuffer, which this driver does not use: it needs
+//! no PCI device, and so no more rights than a VGA driver and two ports.
 
 use pome_driver::hardware::{Mmio, Port};
 use vga_registers::MODE_13H;
@@ -17,6 +18,7 @@ const IDS: core::ops::RangeInclusive<u16> = 0xB0C2..=0xB0CF;
 const ENABLED: u16 = 0x01;
 const NOCLEARMEM: u16 = 0x80;
 
+/// The registers, which Bochs calls its display interface.
 #[derive(Clone, Copy)]
 enum Dispi {
     Id = 0,
@@ -80,7 +82,8 @@ impl Card {
     }
 
     pub fn unblank(&mut self) {
-        if core::mem::take(&mut self.is_blank) {
+        if self.is_blank {
+            self.is_blank = false;
             vga_registers::unblank();
         }
     }

@@ -30,7 +30,7 @@ struct Vbe {
     /// The text in view, which is drawn again where the cursor comes and goes.
     rows: [Option<Row>; ROWS],
     cursor: Option<CursorPosition>,
-    /// The picture in view. Changing banks is dear, so only lines that differ are drawn.
+    /// The picture in view. Changing banks is slow, so only lines that differ are drawn.
     lines: Vec<Line>,
     /// Whether `lines` is out of date, as it is after a change of mode.
     is_stale: bool,

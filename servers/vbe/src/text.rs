@@ -29,12 +29,14 @@ pub fn scan_line(
 ) -> [[u8; CELL_WIDTH]; COLUMNS] {
     let mut cells = [[0; _]; _];
     for (pixels, cell) in cells.iter_mut().zip(row) {
-        let (ink, paper) = (cell.colors & 0x0F, cell.colors >> 4);
+        let (foreground, background) = (cell.colors & 0x0F, cell.colors >> 4);
         let mask = MASKS[usize::from(font[usize::from(cell.glyph)][line])];
-        let eight = (EACH_BYTE * u64::from(ink)) & mask | (EACH_BYTE * u64::from(paper)) & !mask;
+        // Eight pixels at once: the foreground where the mask is set, and the background elsewhere.
+        let eight = (EACH_BYTE * u64::from(foreground)) & mask
+            | (EACH_BYTE * u64::from(background)) & !mask;
         let joins = BOX_DRAWING.contains(&cell.glyph);
         pixels[..8].copy_from_slice(&eight.to_le_bytes());
-        pixels[8] = if joins { pixels[7] } else { paper };
+        pixels[8] = if joins { pixels[7] } else { background };
     }
     if let Some(column) = cursor.filter(|_| CURSOR_LINES.contains(&line)) {
         cells[column].fill(row[column].colors & 0x0F);

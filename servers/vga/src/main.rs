@@ -1,4 +1,7 @@
 //! The VGA: its own text mode for the console, and mode 13h for the picture.
+//!
+//! In both modes the card shows whatever is in its memory, so drawing is a copy. Text is two bytes
+//! a character, and the picture a byte a pixel.
 
 #![no_std]
 #![no_main]
@@ -26,7 +29,8 @@ struct Vga {
 
 impl Vga {
     fn unblank(&mut self) {
-        if core::mem::take(&mut self.is_blank) {
+        if self.is_blank {
+            self.is_blank = false;
             registers::unblank();
         }
     }
@@ -34,9 +38,10 @@ impl Vga {
 
 impl Driver for Vga {
     fn start() -> Result<Self, &'static str> {
-        registers::is_present()
-            .then_some(Self { is_blank: true })
-            .ok_or("this machine has no VGA")
+        if !registers::is_present() {
+            return Err("this machine has no VGA");
+        }
+        Ok(Self { is_blank: true })
     }
 }
 

@@ -1,4 +1,11 @@
-//! The VGA's registers, DAC and font memory.
+//! The VGA's registers, palette and font memory.
+//!
+//! A VGA has some sixty registers behind a few ports: write a register's index to one port, and its
+//! value to the next. They come in groups. The *sequencer* (SR) and the *graphics controller* (GR)
+//! decide how the CPU sees video memory, which is four *planes* of 64 KiB. The *CRT controller*
+//! (CR) sets the timing and the cursor. The *attribute controller* (AR) and the *DAC* turn a
+//! pixel's value into a colour. A video mode is one value for each register, and those here are
+//! IBM's.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -27,7 +34,18 @@ const GR_MODE: u8 = 0x05;
 const GR_MISCELLANEOUS: u8 = 0x06;
 const CR_VERTICAL_RETRACE_END: u8 = 0x11;
 const CR11_PROTECT: u8 = 0x80;
+/// Set in the attribute controller's index to turn the screen on.
 const AR_PALETTE_ADDRESS_SOURCE: u8 = 0x20;
+
+// Values that give the CPU plain access to the plane that holds the font.
+const MAP_MASK_PLANE_2: u8 = 1 << 2;
+const MEMORY_MODE_SEQUENTIAL: u8 = 0x06;
+const MODE_PLAIN_WRITES: u8 = 0x00;
+const MISCELLANEOUS_64_KIB_AT_A0000: u8 = 0x04;
+
+/// What a port reads as when no device is behind it.
+const NO_DEVICE: u8 = 0xFF;
+const DAC_MASK_ALL_BITS: u8 = 0xFF;
 
 impl Indexed {
     pub fn read(self, index: u8) -> u8 {
@@ -35,11 +53,13 @@ impl Indexed {
         Port(self.0 + 1).read()
     }
 
+    /// One write of 16 bits reaches both ports.
     pub fn write(self, index: u8, value: u8) {
         Port(self.0).write_u16(u16::from_le_bytes([index, value]));
     }
 
-    /// Writes those that differ: an emulator may rebuild its memory map at each write.
+    /// Sets the registers from index 0 on. Only those that differ are written, since an emulator
+    /// may rebuild its memory map at each write.
     fn update(self, values: &[u8]) {
         for (index, &value) in (0..).zip(values) {
             if self.read(index) != value {
@@ -86,12 +106,15 @@ pub const MODE_13H: Mode = Mode {
 impl Mode {
     /// Programs the mode, and leaves the screen blank until [`unblank`].
     pub fn program(&self) {
+        // The attribute port takes an index and a value in turn. This read makes it expect an
+        // index.
         INPUT_STATUS_1.read();
         for (index, value) in (0..).zip((0..16).chain(self.attribute)) {
             ATTRIBUTE.write(index);
             ATTRIBUTE.write(value);
         }
         MISCELLANEOUS_OUTPUT.write(self.miscellaneous);
+        // The first eight registers of the CRTC are write-protected until this bit is cleared.
         CRTC.write(
             CR_VERTICAL_RETRACE_END,
             CRTC.read(CR_VERTICAL_RETRACE_END) & !CR11_PROTECT,
@@ -107,22 +130,23 @@ impl Mode {
 }
 
 pub fn unblank() {
-    // The read has the attribute port expect an index.
+    // This read makes the attribute port expect an index.
     INPUT_STATUS_1.read();
     ATTRIBUTE.write(AR_PALETTE_ADDRESS_SOURCE);
 }
 
 pub fn is_present() -> bool {
-    SEQUENCER.read(SR_MAP_MASK) != 0xFF
+    SEQUENCER.read(SR_MAP_MASK) != NO_DEVICE
 }
 
 pub fn load_palette(palette: &Palette) {
-    DAC_MASK.write(0xFF);
+    DAC_MASK.write(DAC_MASK_ALL_BITS);
     DAC_WRITE_INDEX.write(0);
     for channel in palette
         .iter()
         .flat_map(|color| [color.red, color.green, color.blue])
     {
+        // The DAC has six bits for each channel.
         DAC_DATA.write(channel >> 2);
     }
 }
@@ -130,10 +154,10 @@ pub fn load_palette(palette: &Palette) {
 /// The registers must be those of text mode: QEMU 10 lays the planes out by the CRTC's.
 pub fn write_font(font: &Font) {
     const PLANE: Mmio<[u64; 2]> = Mmio::at(0xA_0000);
-    SEQUENCER.write(SR_MAP_MASK, 1 << 2);
-    SEQUENCER.write(SR_MEMORY_MODE, 0x06);
-    GRAPHICS.write(GR_MODE, 0x00);
-    GRAPHICS.write(GR_MISCELLANEOUS, 0x04);
+    SEQUENCER.write(SR_MAP_MASK, MAP_MASK_PLANE_2);
+    SEQUENCER.write(SR_MEMORY_MODE, MEMORY_MODE_SEQUENTIAL);
+    GRAPHICS.write(GR_MODE, MODE_PLAIN_WRITES);
+    GRAPHICS.write(GR_MISCELLANEOUS, MISCELLANEOUS_64_KIB_AT_A0000);
     for (glyph, &rows) in font.iter().enumerate() {
         // Each glyph has room for 32 rows.
         PLANE.add(2 * glyph).write(zerocopy::transmute!(rows));

@@ -1,6 +1,11 @@
 //! A virtio disk, one request at a time.
 //!
-//! The first page of the memory for DMA has the ring and the request, and the rest has the data.
+//! A request is three buffers: a header that says what to do, the data, and a byte in which the
+//! device says how it went. The driver describes them in the queue, which [`Ring`] explains,
+//! notifies the device, and sleeps until the interrupt.
+//!
+//! The first page of the memory for DMA has the queue, the header and the status. The rest has the
+//! data.
 
 #![no_std]
 #![no_main]
@@ -19,10 +24,19 @@ const QUEUE: u16 = 0;
 const READ_ONLY: Features = Features::from_bits_retain(1 << 5);
 const HAS_FLUSH: Features = Features::from_bits_retain(1 << 9);
 
+// Kinds of request.
 const READ: u32 = 0;
 const WRITE: u32 = 1;
 const FLUSH: u32 = 4;
+// Values of the status byte.
 const SUCCEEDED: u8 = 0;
+/// The device never writes this.
+const NO_STATUS: u8 = u8::MAX;
+
+// The three descriptors that every request uses.
+const HEADER_DESCRIPTOR: u16 = 0;
+const DATA_DESCRIPTOR: u16 = 1;
+const STATUS_DESCRIPTOR: u16 = 2;
 
 /// Offsets in the memory for DMA.
 const HEADER: usize = Ring::SIZE;
@@ -85,7 +99,7 @@ impl VirtioBlk {
             reserved: 0,
             sector,
         });
-        memory.add(STATUS).write(u8::MAX);
+        memory.add(STATUS).write(NO_STATUS);
         let describe = |index, offset, length: usize, flags, next| {
             let (address, length) = (memory.add(offset).physical().into(), length as u32);
             ring.describe(
@@ -98,34 +112,43 @@ impl VirtioBlk {
                 },
             );
         };
+        // To read the disk, the device must write the buffer.
         let direction = if kind == READ { Descriptor::WRITE } else { 0 };
+        // A flush has no data.
+        let after_header = if count > 0 {
+            DATA_DESCRIPTOR
+        } else {
+            STATUS_DESCRIPTOR
+        };
         describe(
-            0,
+            HEADER_DESCRIPTOR,
             HEADER,
             size_of::<Header>(),
             Descriptor::NEXT,
-            if count > 0 { 1 } else { 2 },
+            after_header,
         );
         describe(
-            1,
+            DATA_DESCRIPTOR,
             DATA,
             count * SECTOR_SIZE,
             Descriptor::NEXT | direction,
-            2,
+            STATUS_DESCRIPTOR,
         );
-        describe(2, STATUS, 1, Descriptor::WRITE, 0);
-        ring.offer(0);
+        describe(STATUS_DESCRIPTOR, STATUS, 1, Descriptor::WRITE, 0);
+        ring.offer(HEADER_DESCRIPTOR);
         self.transport.notify(QUEUE);
-        // The interrupt is cleared first, so that one which comes after the look is not lost.
-        while {
+        loop {
+            // The interrupt is cleared first, so that one which comes after the check is not lost.
             self.transport.ack_interrupt();
-            ring.finished() != ring.offered()
-        } {
+            if ring.finished() == ring.offered() {
+                break;
+            }
             pci::wait_for_interrupt();
         }
-        (memory.add(STATUS).read() == SUCCEEDED)
-            .then_some(())
-            .ok_or(Error::Io)
+        match memory.add(STATUS).read() {
+            SUCCEEDED => Ok(()),
+            _ => Err(Error::Io),
+        }
     }
 }
 
@@ -161,10 +184,11 @@ impl Disk for VirtioBlk {
     }
 
     fn flush(&mut self) -> Result<(), Error> {
-        match self.features.contains(HAS_FLUSH) {
-            true => self.request(FLUSH, 0, 0),
-            false => Ok(()),
+        // A device without the feature has no cache to flush.
+        if self.features.contains(HAS_FLUSH) {
+            self.request(FLUSH, 0, 0)?;
         }
+        Ok(())
     }
 
     fn interrupted(&mut self) {

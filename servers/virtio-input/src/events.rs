@@ -12,10 +12,13 @@ const EV_ABS: u16 = 3;
 const AXIS_X: u16 = 0;
 const AXIS_Y: u16 = 1;
 const REL_WHEEL: u16 = 8;
+const BTN_LEFT: u16 = 0x110;
+const BTN_RIGHT: u16 = 0x111;
+const BTN_MIDDLE: u16 = 0x112;
 const BUTTONS: [(u16, Buttons); 3] = [
-    (0x110, Buttons::LEFT),
-    (0x111, Buttons::RIGHT),
-    (0x112, Buttons::MIDDLE),
+    (BTN_LEFT, Buttons::LEFT),
+    (BTN_RIGHT, Buttons::RIGHT),
+    (BTN_MIDDLE, Buttons::MIDDLE),
 ];
 
 /// Up to here, a key's code is its scancode in set 1.
@@ -41,15 +44,15 @@ pub struct Event {
     value: i32,
 }
 
-/// A pointer's news comes an axis or a button at a time, and then an `EV_SYN`.
+/// The pointer's events so far. They come an axis or a button at a time, and an `EV_SYN` ends them.
 #[derive(Clone, Copy, FromBytes)]
 #[repr(C)]
 pub struct Pointer {
-    place: [u16; 2],
+    position: [u16; 2],
     step: [i16; 2],
     buttons: u8,
     wheel: i8,
-    has_new_place: u8,
+    has_new_position: u8,
     has_news: u8,
 }
 
@@ -80,8 +83,8 @@ impl Event {
             (EV_REL, REL_WHEEL) => pointer.wheel = value.wrapping_neg() as i8,
             (EV_ABS, AXIS_X | AXIS_Y) => {
                 // QEMU's tablet counts to 32,767.
-                pointer.place[usize::from(code)] = (value << 1) as u16;
-                pointer.has_new_place = 1;
+                pointer.position[usize::from(code)] = (value << 1) as u16;
+                pointer.has_new_position = 1;
             }
             _ => return None,
         }
@@ -93,14 +96,17 @@ impl Event {
 impl Pointer {
     fn finish(&mut self) -> Option<Report> {
         let (buttons, wheel) = (Buttons::from_bits_truncate(self.buttons), self.wheel);
-        let ([x, y], [right, down]) = (self.place, self.step);
+        let ([x, y], [right, down]) = (self.position, self.step);
         #[rustfmt::skip]
-        let report = match (self.has_news, self.has_new_place) {
+        let report = match (self.has_news, self.has_new_position) {
             (0, _) => None,
             (_, 0) => Some(Report::Motion(RelativeReport { right, down, buttons, wheel })),
-            _ => Some(Report::Place(AbsoluteReport { x, y, buttons, wheel })),
+            _ => Some(Report::Position(AbsoluteReport { x, y, buttons, wheel })),
         };
-        (self.step, self.wheel, self.has_new_place, self.has_news) = ([0, 0], 0, 0, 0);
+        self.step = [0, 0];
+        self.wheel = 0;
+        self.has_new_position = 0;
+        self.has_news = 0;
         report
     }
 }

@@ -1,8 +1,9 @@
 //! Virtio keyboards, tablets and mice.
 //!
-//! Each device fills a ring of events in the role's memory for DMA, in order. The bookmark says how
-//! far each ring has been read. So a successor first takes what came while this driver hung, and
-//! only then resets the devices.
+//! The driver offers each device a queue of empty buffers, and the device fills one with each
+//! event, in order. The buffers are in the role's memory for DMA, which outlives the driver, and
+//! the saved *bookmark* says how many have been read. So a new driver first takes the events that
+//! came while the last one hung, and only then sets the queues up afresh.
 
 #![no_std]
 #![no_main]
@@ -136,8 +137,10 @@ impl Input for VirtioInput {
         if saved.are_rings_valid.get() != 0 {
             self.read_rings(queue, saved);
         }
-        if !core::mem::replace(&mut self.has_started, true) {
+        if !self.has_started {
+            self.has_started = true;
             publish(&saved.are_rings_valid, 0);
+            // The queues start empty, so the bookmark goes back to zero.
             queue.add(None, 0);
             self.sources.iter_mut().for_each(Source::start);
             publish(&saved.are_rings_valid, 1);

@@ -19,7 +19,7 @@ use pome_abi::layout::PAGE_SIZE;
 use pome_abi::{Access, Endpoint};
 use pome_inspect::trace::Trace;
 use pome_protocols::Error;
-use pome_protocols::system::{self, CLIENT, Mishap, TraceCommand};
+use pome_protocols::system::{self, CLIENT, InjectedFault, TraceCommand};
 use pome_rt::sys;
 
 use review::Review;
@@ -109,7 +109,7 @@ fn memory_kib(role: Endpoint) -> Result<u64> {
 
 fn recovery_time(role: Endpoint) -> Result<u64> {
     let crash = |_| {
-        CLIENT.strike(role.index() as u8, Mishap::Crash as u8, 0)?;
+        CLIENT.strike(role.index() as u8, InjectedFault::Crash as u8, 0)?;
         Ok(system::settled(role)?.recovery_microseconds.into())
     };
     let mut times = (0..CRASHES).map(crash).collect::<Result<Vec<u64>>>()?;

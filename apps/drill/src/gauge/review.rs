@@ -25,7 +25,11 @@ impl Review {
         let driver = system::settled(role)?.driver;
         let mut known = BTreeMap::from([(TaskId::NONE.0, false)]);
         let mut is_driver = |task: TaskId| {
-            let look_up = || trace.tenant(task).is_some_and(|task| task.name == driver);
+            let look_up = || {
+                trace
+                    .task_record(task)
+                    .is_some_and(|task| task.name == driver)
+            };
             *known.entry(task.0).or_insert_with(look_up)
         };
         let (mut review, mut open_calls) = (Self::default(), BTreeMap::new());

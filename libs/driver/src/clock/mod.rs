@@ -1,4 +1,8 @@
-//! The clock role: a counter, turned into a clock that goes on from driver to driver.
+//! What all clock drivers share: the time, and every task's alarm.
+//!
+//! A driver supplies a counter, which may start anywhere. An offset is added to it, chosen so that
+//! the time goes on from where the last driver left it. The hardware has one timer for all the
+//! alarms, so that is set for the earliest, and set again each time that it interrupts.
 
 mod reference;
 
@@ -44,7 +48,7 @@ struct Alarm {
 struct State {
     /// The latest time that anyone was told, in nanoseconds.
     latest: Cell<u64>,
-    /// By the task's place.
+    /// One for each task, by its index in the kernel's table.
     alarms: [Alarm; TaskId::TABLE_SIZE],
 }
 
@@ -74,7 +78,7 @@ pub fn take_over<Hardware: Clock>(mut hardware: Hardware) -> impl Service {
     let (_, state) = saved::open::<State>();
     // The first reading may be slow, and the next must be close to the kernel's.
     hardware.counter();
-    let reading = Reading::sharp(|| nanoseconds(hardware.counter()));
+    let reading = Reading::best_of_three(|| nanoseconds(hardware.counter()));
     let reference = Reference::resume(reading);
     Server {
         hardware,
@@ -104,6 +108,7 @@ impl<Hardware: Clock> Server<Hardware> {
         Instant::BOOT.plus_nanoseconds(now)
     }
 
+    /// Wakes the tasks whose alarms are due, and finds the earliest of the rest.
     fn ring_alarms(&mut self, now: Instant) {
         self.earliest = None;
         for alarm in self
@@ -118,12 +123,12 @@ impl<Hardware: Clock> Server<Hardware> {
                 _ = sys::wake(alarm.task.get(), Role::Clock.slot());
                 publish(&alarm.task, TaskId::NONE);
             } else {
-                self.note(deadline);
+                self.note_deadline(deadline);
             }
         }
     }
 
-    fn note(&mut self, deadline: Instant) {
+    fn note_deadline(&mut self, deadline: Instant) {
         self.earliest = Some(
             self.earliest
                 .map_or(deadline, |earliest| earliest.min(deadline)),
@@ -158,7 +163,7 @@ impl<Hardware: Clock> clock::Server for Server<Hardware> {
             alarm.deadline.set(deadline);
             publish(&alarm.task, caller);
             if self.earliest.is_none_or(|earliest| deadline < earliest) {
-                self.note(deadline);
+                self.note_deadline(deadline);
                 self.arm(now);
             }
         }
@@ -178,6 +183,8 @@ impl<Hardware: Clock> Service for Server<Hardware> {
 
     fn notified(&mut self, news: Notifications) {
         let now = self.read();
+        // The kernel's alarm is only the backstop, so if it comes alone the hardware has missed its
+        // turn.
         self.missed_interrupts = match news {
             Notifications::ALARM => self.missed_interrupts + 1,
             _ => 0,

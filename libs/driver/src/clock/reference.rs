@@ -1,8 +1,10 @@
-//! Holds the clock against the kernel's, at every reading. Times are in nanoseconds.
+//! Catches a clock driver that tells the wrong time, by comparing every reading with the kernel's
+//! clock. Times are in nanoseconds.
 //!
-//! The kernel's clock is never far out, but its rate is measured for only a few milliseconds at boot.
-//! So the two drift apart slowly, and a driver is wrong if they part quickly. The clock's lead over
-//! the kernel's is kept in the role's window, where it outlasts a wrong driver and even a reset.
+//! The kernel's clock is never far out, but its rate is measured for only a few milliseconds at
+//! boot. So the two drift apart slowly, and a driver is wrong only if they part quickly. The
+//! difference between them is the clock's *lead*. It is kept in the role's window, where it
+//! outlasts a wrong driver and even a reset.
 
 use core::cell::Cell;
 
@@ -44,21 +46,23 @@ pub struct Reading {
     pub clock: u64,
     pub kernel: u64,
     /// How far apart the two may have been read.
-    blur: u64,
+    uncertainty: u64,
 }
 
 impl Reading {
     /// The host can stall between the two, so this takes several and keeps the quickest.
-    pub fn sharp(mut read: impl FnMut() -> u64) -> Self {
+    pub fn best_of_three(mut read: impl FnMut() -> u64) -> Self {
         let attempt = |_| {
             let (before, clock, kernel) = (sys::nanoseconds(), read(), sys::nanoseconds());
             Self {
                 clock,
                 kernel,
-                blur: kernel - before,
+                uncertainty: kernel - before,
             }
         };
-        let quickest = (0..3).map(attempt).min_by_key(|reading| reading.blur);
+        let quickest = (0..3)
+            .map(attempt)
+            .min_by_key(|reading| reading.uncertainty);
         quickest.expect("there are three")
     }
 
@@ -71,8 +75,8 @@ pub struct Reference {
     lead: u64,
     /// When that was measured, by the kernel's clock.
     measured: u64,
-    /// Of the reading that measured it.
-    blur: u64,
+    /// That of the reading which measured it.
+    uncertainty: u64,
 }
 
 impl Reference {
@@ -96,7 +100,7 @@ impl Reference {
         Self {
             lead,
             measured: reading.kernel,
-            blur: reading.blur,
+            uncertainty: reading.uncertainty,
         }
     }
 
@@ -111,7 +115,7 @@ impl Reference {
         let (clock, kernel) = (read(), sys::nanoseconds());
         let lead = clock.wrapping_sub(kernel);
         if !is_near(lead, self.lead) {
-            return self.look_closely(read);
+            return self.check_again(read);
         }
         leads().latest.set(lead);
         clock
@@ -119,8 +123,8 @@ impl Reference {
 
     #[cold]
     #[inline(never)]
-    fn look_closely(&mut self, read: impl FnMut() -> u64) -> u64 {
-        let reading = Reading::sharp(read);
+    fn check_again(&mut self, read: impl FnMut() -> u64) -> u64 {
+        let reading = Reading::best_of_three(read);
         if let Some(error) = self.error_of(reading) {
             leads().latest.set(self.lead);
             let side = if error > 0 { "ahead of" } else { "behind" };
@@ -130,7 +134,7 @@ impl Reference {
                 format_args!("its clock is {error} ms {side} the kernel's"),
             );
         }
-        if !is_near(reading.lead(), self.lead) && reading.blur < MILLISECOND {
+        if !is_near(reading.lead(), self.lead) && reading.uncertainty < MILLISECOND {
             *self = Self::new(reading.lead(), reading);
         }
         reading.clock
@@ -140,7 +144,7 @@ impl Reference {
     fn error_of(&self, reading: Reading) -> Option<i64> {
         let error = reading.lead().wrapping_sub(self.lead) as i64;
         let allowed = SLACK.max((reading.kernel - self.measured) / DRIFT);
-        (error.unsigned_abs() > allowed + self.blur + reading.blur).then_some(error)
+        (error.unsigned_abs() > allowed + self.uncertainty + reading.uncertainty).then_some(error)
     }
 }
 
@@ -153,13 +157,13 @@ mod tests {
         let reference = Reference {
             lead: (3 * MILLISECOND).wrapping_neg(),
             measured: 1000 * MILLISECOND,
-            blur: 0,
+            uncertainty: 0,
         };
         let error = |kernel: u64, clock: u64| {
             let reading = Reading {
                 clock: clock * MILLISECOND,
                 kernel: kernel * MILLISECOND,
-                blur: 0,
+                uncertainty: 0,
             };
             reference
                 .error_of(reading)
@@ -170,12 +174,12 @@ mod tests {
         assert_eq!(error(1001, 1998), Some(1000));
         assert_eq!(error(1200, 997), Some(-200));
         assert_eq!(error(3000, 3097), Some(100));
-        let [clock, kernel, blur] = [997, 1200, 200].map(|time| time * MILLISECOND);
+        let [clock, kernel, uncertainty] = [997, 1200, 200].map(|time| time * MILLISECOND);
         assert_eq!(
             reference.error_of(Reading {
                 clock,
                 kernel,
-                blur
+                uncertainty
             }),
             None
         );

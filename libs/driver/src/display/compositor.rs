@@ -37,7 +37,7 @@ impl Compositor {
     pub fn fit(&mut self, overlay: &Overlay, beneath: &Palette) -> Palette {
         let (mut palette, mut used) = (Palette::new_zeroed(), COLORS);
         palette[..used].copy_from_slice(&overlay.palette);
-        let mut place = |color: Rgb| {
+        let mut allocate = |color: Rgb| {
             if used < palette.len() && !palette[..used].contains(&color) {
                 palette[used] = color;
                 used += 1;
@@ -47,10 +47,10 @@ impl Compositor {
         // Most programs use only the start of their palette, so that half is served first.
         for half in [0..128, 128..256] {
             for index in half.clone() {
-                self.clear[index] = place(beneath[index]);
+                self.clear[index] = allocate(beneath[index]);
             }
             for index in half {
-                self.glass[index] = place(darkened(beneath[index], GLASS_SIXTEENTHS));
+                self.glass[index] = allocate(darkened(beneath[index], GLASS_SIXTEENTHS));
             }
         }
         palette

@@ -1,3 +1,5 @@
+//! The console's font, which is found in the video BIOS.
+
 use crate::hardware::Mmio;
 
 /// 256 glyphs of 8x16 pixels, in code page 437. A byte is a row, with its top bit leftmost.

@@ -8,6 +8,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes};
 use super::console::{Line, Row, TextCell};
 use super::font::Font;
 
+const CODE_PAGE_SIZE: usize = 256;
 /// Glyphs 1 to 31 of code page 437, and then 127 to 255.
 const LOW: &str = "☺☻♥♦♣♠•◘○◙♂♀♪♫☼►◄↕‼¶§▬↨↑↓→←∟↔▲▼";
 const HIGH: &str = "⌂ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐\
@@ -38,6 +39,7 @@ impl Glyph {
         let place = |among: &str, wanted| among.chars().position(|other| other == wanted);
         let index = match character {
             ' '..='~' => character as usize,
+            // Delete, combining accents, and marks of no width.
             '\x7f'
             | '\u{300}'..='\u{36f}'
             | '\u{200b}'..='\u{200f}'
@@ -47,7 +49,7 @@ impl Glyph {
                 if let Some(index) = place(LOOKALIKES[0], character) {
                     return Self::of(LOOKALIKES[1].chars().nth(index)?);
                 }
-                let mut sets = [(1, LOW), (127, HIGH), (256, DRAWN)].into_iter();
+                let mut sets = [(1, LOW), (127, HIGH), (CODE_PAGE_SIZE, DRAWN)].into_iter();
                 sets.find_map(|(first, set)| Some(first + place(set, character)?))
                     .unwrap_or(Self::UNKNOWN.into())
             }
@@ -57,7 +59,7 @@ impl Glyph {
 
     /// A number that is no glyph's, from damaged state, counts as the last.
     fn index(self) -> usize {
-        usize::from(self.0).min(255 + DRAWN_COUNT)
+        usize::from(self.0).min(CODE_PAGE_SIZE + DRAWN_COUNT - 1)
     }
 }
 
@@ -79,14 +81,14 @@ fn drawing(letter: usize) -> [u8; 16] {
 }
 
 /// The font that the hardware has.
-pub struct Fitted {
+pub struct LoadedFont {
     firmware: Font,
     pub font: Font,
     /// For each glyph, its place in that font if it has one.
-    places: [Option<u8>; 256 + DRAWN_COUNT],
+    places: [Option<u8>; CODE_PAGE_SIZE + DRAWN_COUNT],
 }
 
-impl Fitted {
+impl LoadedFont {
     pub fn new(firmware: Font) -> Self {
         Self {
             firmware,
@@ -112,12 +114,12 @@ impl Fitted {
 
     /// Makes a font that has all of `screen`.
     pub fn fit(&mut self, screen: impl Iterator<Item = Line>) {
-        let mut is_shown = [false; 256 + DRAWN_COUNT];
+        let mut is_shown = [false; CODE_PAGE_SIZE + DRAWN_COUNT];
         screen
             .flatten()
             .for_each(|character| is_shown[character.glyph.index()] = true);
         *self = Self::new(self.firmware);
-        if !is_shown[256..].contains(&true) {
+        if !is_shown[CODE_PAGE_SIZE..].contains(&true) {
             return;
         }
         // The least used first. Not those for boxes, which a VGA draws wider.
@@ -126,11 +128,12 @@ impl Fitted {
             .chain(1..0x20)
             .filter(|&place| !is_shown[usize::from(place)]);
         // The others get places too, since they are likely to follow and a new font takes a while.
-        let letters =
-            |are_shown| (0..DRAWN_COUNT).filter(move |&letter| is_shown[256 + letter] == are_shown);
+        let letters = |are_shown| {
+            (0..DRAWN_COUNT).filter(move |&letter| is_shown[CODE_PAGE_SIZE + letter] == are_shown)
+        };
         for letter in letters(true).chain(letters(false)) {
             let place: Option<u8> = spare.next();
-            self.places[256 + letter] = Some(place.unwrap_or(Glyph::UNKNOWN));
+            self.places[CODE_PAGE_SIZE + letter] = Some(place.unwrap_or(Glyph::UNKNOWN));
             if let Some(place) = place.map(usize::from) {
                 (self.places[place], self.font[place]) = (None, drawing(letter));
             }
@@ -167,18 +170,18 @@ mod tests {
 
     #[test]
     fn cyrillic_takes_no_place_that_is_on_the_screen() {
-        let mut characters = "ЖÇüя".chars().cycle().map(|it| Character {
-            glyph: Glyph::of(it).unwrap(),
+        let mut characters = "ЖÇüя".chars().cycle().map(|character| Character {
+            glyph: Glyph::of(character).unwrap(),
             colors: 7,
         });
         let line: Line = core::array::from_fn(|_| characters.next().unwrap());
-        let mut fitted = Fitted::new(core::array::from_fn(|glyph| [glyph as u8; 16]));
-        assert_eq!(fitted.row(&line), None);
-        fitted.fit([line].into_iter());
-        let shown = fitted
+        let mut loaded = LoadedFont::new(core::array::from_fn(|glyph| [glyph as u8; 16]));
+        assert_eq!(loaded.row(&line), None);
+        loaded.fit([line].into_iter());
+        let shown = loaded
             .row(&line)
             .unwrap()
-            .map(|cell| fitted.font[usize::from(cell.glyph)]);
+            .map(|cell| loaded.font[usize::from(cell.glyph)]);
         assert_eq!(shown[..3], [drawing(3), [0x80; 16], [0x81; 16]]);
     }
 }

@@ -23,15 +23,16 @@ pub fn draw_row(pixels: &mut Pixels, index: usize, row: &Row, font: &Font) {
     let lines = pixels.chunks_exact_mut(WIDTH).skip(index * CELL_HEIGHT);
     for (y, line) in lines.take(CELL_HEIGHT).enumerate() {
         for (pixels, cell) in line.chunks_exact_mut(CELL_WIDTH).zip(row) {
-            let (ink, paper) = (cell.colors & 0x0F, cell.colors >> 4);
+            let (foreground, background) = (cell.colors & 0x0F, cell.colors >> 4);
             let glyph = &font[usize::from(cell.glyph)];
             let two_lines = u16::from_le_bytes([glyph[2 * y], glyph[2 * y + 1]]);
             for (x, pixel) in pixels.iter_mut().enumerate() {
-                let inked = (two_lines & 0xC0C0 >> (2 * x)).count_ones() as u8;
-                *pixel = match (paper, inked) {
-                    (0, _) => ink + (4 - inked) * TEXT_COLORS as u8,
-                    (_, 0..2) => paper,
-                    _ => ink,
+                // The mask picks two neighbouring pixels from each of the two lines.
+                let lit = (two_lines & 0xC0C0 >> (2 * x)).count_ones() as u8;
+                *pixel = match (background, lit) {
+                    (0, _) => foreground + (4 - lit) * TEXT_COLORS as u8,
+                    (_, 0..2) => background,
+                    _ => foreground,
                 };
             }
         }

@@ -30,7 +30,7 @@ use compositor::Compositor;
 pub use console::{COLUMNS, CursorPosition, ROWS, Row, TextCell};
 use console::{Console, Line};
 pub use font::{Font, bios_font};
-use glyphs::Fitted;
+use glyphs::LoadedFont;
 pub use palette::standard_palette;
 
 pub trait Display {
@@ -90,7 +90,8 @@ struct Server<Hardware> {
     hardware: Hardware,
     header: &'static RoleHeader,
     state: &'static State,
-    fitted: Fitted,
+    /// The font that the hardware has now.
+    loaded_font: LoadedFont,
     /// What the hardware shows in text mode, so that only changes are drawn.
     drawn: [Option<Line>; ROWS],
     /// While the overlay is shown.
@@ -98,12 +99,13 @@ struct Server<Hardware> {
 }
 
 fn overlay() -> &'static Overlay {
-    // SAFETY: `init` maps it for the driver's life. Its owner is below every display driver, so it
-    // changes only between requests, and no caller keeps this any longer.
+    // SAFETY: `init` maps it for the driver's life. Its owner has a lower priority than any display
+    // driver, so it changes only between requests, and no caller keeps this any longer.
     unsafe { memory::shared(OVERLAY) }
 }
 
-/// The app's framebuffer. An app is below every display driver, so it does not run meanwhile.
+/// The app's framebuffer. An app has a lower priority than any display driver, so it cannot change
+/// that meanwhile.
 fn with_framebuffer<T>(action: impl FnOnce(&mut Framebuffer) -> T) -> T {
     // SAFETY: `init` maps it for the driver's life, and no caller nests these.
     action(unsafe { memory::view(ROLE_WINDOW) })
@@ -113,7 +115,7 @@ fn with_framebuffer<T>(action: impl FnOnce(&mut Framebuffer) -> T) -> T {
 pub fn take_over<Hardware: Display>(mut hardware: Hardware) -> impl Service {
     let (header, state) = saved::open::<State>();
     let mut server = Server {
-        fitted: Fitted::new(hardware.firmware_font()),
+        loaded_font: LoadedFont::new(hardware.firmware_font()),
         hardware,
         header,
         state,
@@ -131,8 +133,8 @@ impl<Hardware: Display> Server<Hardware> {
         Mode::from_number(self.state.mode.get().into()).unwrap_or(Mode::Text)
     }
 
-    /// If the state is new or another task's, has it say what the focus has asked for. Tells whether
-    /// that is another picture, which is yet to be drawn.
+    /// If the saved state is new or belongs to another task, sets it from the focus's shadow. Tells
+    /// whether the screen must then be drawn again.
     fn follow_focus(&self) -> bool {
         let (focus, shadow, before) = (self.header.focus(), Shadow::get(), self.mode());
         if self.state.owner.get() == focus {
@@ -149,7 +151,7 @@ impl<Hardware: Display> Server<Hardware> {
         (before, mode) != (Mode::Text, Mode::Text)
     }
 
-    /// Tells whether it has been shown or hidden.
+    /// Tells whether the overlay has been shown or hidden since the last call.
     fn follow_overlay(&mut self) -> bool {
         let was_shown = self.compositor.is_some();
         if self.header.is_overlay_shown() != was_shown {
@@ -166,7 +168,7 @@ impl<Hardware: Display> Server<Hardware> {
         publish(&self.state.mode, mode as u8);
         self.drawn = [None; _];
         if self.is_in_text_mode() {
-            self.hardware.enter_text(&self.fitted.font);
+            self.hardware.enter_text(&self.loaded_font.font);
         } else {
             self.hardware.enter_graphics();
             self.send_palette();
@@ -227,16 +229,16 @@ impl<Hardware: Display> Server<Hardware> {
                 .as_ref()
                 .is_none_or(|drawn| drawn.as_bytes() != line.as_bytes())
             {
-                let Some(row) = self.fitted.row(&line) else {
-                    self.fitted.fit((0..ROWS).map(|index| view.row(index)));
+                let Some(row) = self.loaded_font.row(&line) else {
+                    self.loaded_font.fit((0..ROWS).map(|index| view.row(index)));
                     return self.switch_to(Mode::Text);
                 };
                 if is_miniature {
                     // SAFETY: nothing else refers to the frame meanwhile.
                     let frame = unsafe { &mut *self.state.frame.as_ptr() };
-                    miniature::draw_row(frame, index, &row, &self.fitted.font);
+                    miniature::draw_row(frame, index, &row, &self.loaded_font.font);
                 } else {
-                    self.hardware.draw_row(index, &row, &self.fitted.font);
+                    self.hardware.draw_row(index, &row, &self.loaded_font.font);
                 }
                 *drawn = Some(line);
             }
@@ -266,7 +268,7 @@ impl<Hardware: Display> Server<Hardware> {
 impl<Hardware: Display> display::Server for Server<Hardware> {
     fn write(&mut self, caller: TaskId, sequence: Sequence, text: Chunk) -> Result<(), Error> {
         self.state.console.write(caller, sequence, text.bytes());
-        // Drawing is the dear part, and the rest of the text is on its way.
+        // Drawing is the slow part, and the rest of the text is on its way.
         if text.has_more() && self.is_in_text_mode() {
             sys::set_alarm(Some(sys::now() + REFRESH));
         } else {

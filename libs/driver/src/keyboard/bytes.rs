@@ -26,7 +26,7 @@ pub trait Keyboard {
     fn absolute_report(&mut self) -> Option<AbsoluteReport>;
 
     /// Has the absolute pointer put its signed motion in the `x` and `y` of its reports, or its
-    /// place again. Tells whether it now gives motion.
+    /// position again. Tells whether it now gives motion.
     fn set_relative(&mut self, _is_wanted: bool) -> bool {
         false
     }

@@ -60,7 +60,7 @@ impl Keys {
     #[inline(always)]
     fn character(&self, key: Key) -> Option<char> {
         let has_shift = self.held.contains(Key::LShift) | self.held.contains(Key::RShift);
-        // Most keys come with no modifier, and this is on the way of every one.
+        // Most keys come with no modifier, so that case is kept quick.
         let modifiers = match has_shift | self.has_ctrl() || !self.toggled.is_empty() {
             true => self.modifiers(),
             false => Modifiers {

@@ -1,4 +1,12 @@
-//! The keyboard role: what a device reports of its keys and pointer, turned into a queue of events.
+//! What all keyboard drivers share: they report keys and pointer movements, and this turns those
+//! into a queue of events for the task that has the focus.
+//!
+//! On an interrupt, the driver's [`Input::drain`] adds a [`Report`] for each thing that its device
+//! has said. `keys.rs` and `pointer.rs` turn that into an event, `queue.rs` stores it, and the
+//! focus is woken. The focus then calls `read` for each event.
+//!
+//! All of that is saved state. Each report is committed together with the driver's *bookmark*, its
+//! own note of how far it has read the device. So a restart loses no key, and types none twice.
 
 mod bytes;
 mod diverted;
@@ -44,8 +52,8 @@ pub trait Input {
     /// Adds all that the device has to `queue`. This is called at the start, and for each interrupt.
     fn drain(&mut self, queue: &mut Queue, saved: &Self::Saved);
 
-    /// Has a pointer that can do both report its motion, or else its place. This is called at the
-    /// start, before `drain`, and whenever the wish may have changed.
+    /// Has a pointer that can do both report its motion, or else its position. This is called at
+    /// the start, before `drain`, and whenever the app may want the other.
     fn set_relative(&mut self, _is_wanted: bool, _saved: &Self::Saved) {}
 }
 
@@ -56,7 +64,7 @@ pub enum Report {
     Down(Key),
     Up(Key),
     Motion(RelativeReport),
-    Place(AbsoluteReport),
+    Position(AbsoluteReport),
 }
 
 const CTRL_C: char = '\x03';
@@ -77,7 +85,7 @@ struct State {
     progress: Committed<Progress>,
     reader: Committed<Reader>,
     /// The task that has asked to capture the pointer. That holds while it has the focus.
-    captor: Cell<TaskId>,
+    captured_by: Cell<TaskId>,
     /// A hash of [`Input::SAVED_AS`].
     saved_as: Cell<u32>,
     saved: Cell<[u64; 8]>,
@@ -121,11 +129,11 @@ impl Queue {
                 self.add_key(progress, key, matches!(report, Some(Report::Down(_))));
             }
             Some(Report::Motion(report)) => {
-                let event = progress.pointer.shift(report, now());
+                let event = progress.pointer.move_by(report, now());
                 self.add_pointer_event(progress, event);
             }
-            Some(Report::Place(report)) => {
-                let event = progress.pointer.place(report, now());
+            Some(Report::Position(report)) => {
+                let event = progress.pointer.move_to(report, now());
                 self.add_pointer_event(progress, event);
             }
         }
@@ -141,7 +149,7 @@ impl Queue {
         }
     }
 
-    /// For a key that may not be meant for the focus.
+    /// For a key that may not be meant for the focus: Ctrl+C, or one for the overlay's owner.
     #[cold]
     #[inline(never)]
     fn route_key(&mut self, progress: &mut Progress, key: Key, is_press: bool) {
@@ -161,7 +169,7 @@ impl Queue {
         if !is_for_overlay {
             self.push(progress, Event::Key(event));
         } else if is_hot || key != HOT_KEY {
-            // So the owner can take any press of the hot key for the chord.
+            // The hot key is passed on only with Ctrl, so the owner need not check for that.
             let head = &mut progress.writer.diverted_head;
             self.state.diverted.push(head, event);
             _ = sys::wake(owner, Role::Keyboard.slot());
@@ -222,7 +230,7 @@ impl<Hardware: Input> Server<Hardware> {
             progress.value().pointer.travel = shadow.travel.get();
             progress.commit();
             if shadow.captures_pointer.get() != 0 {
-                state.captor.set(header.focus());
+                state.captured_by.set(header.focus());
             }
         }
         if state.saved_as.get() != saved_as {
@@ -261,8 +269,8 @@ impl<Hardware: Input> Server<Hardware> {
     /// Captures or frees the pointer, as the focus wishes.
     #[inline(never)]
     fn follow_focus(&mut self) {
-        let captor = self.state.captor.get();
-        let is_captured = captor != TaskId::NONE && captor == self.header.focus();
+        let captured_by = self.state.captured_by.get();
+        let is_captured = captured_by != TaskId::NONE && captured_by == self.header.focus();
         self.hardware.set_relative(is_captured, self.saved());
         let mut progress = self.state.progress.draft();
         progress.value().pointer.is_captured = is_captured.into();
@@ -292,8 +300,8 @@ impl<Hardware: Input> keyboard::Server for Server<Hardware> {
 
     fn capture(&mut self, caller: TaskId, is_wanted: u8) -> Result<(), Error> {
         self.header.require_focus(caller)?;
-        let captor = if is_wanted != 0 { caller } else { TaskId::NONE };
-        publish(&self.state.captor, captor);
+        let captured_by = if is_wanted != 0 { caller } else { TaskId::NONE };
+        publish(&self.state.captured_by, captured_by);
         self.follow_focus();
         Ok(())
     }

@@ -44,7 +44,7 @@ impl Pointer {
         [0, 1].map(|axis| CENTRE[axis] + i32::from(self.offset[axis]))
     }
 
-    pub fn place(&mut self, report: AbsoluteReport, time: Instant) -> Option<PointerEvent> {
+    pub fn move_to(&mut self, report: AbsoluteReport, time: Instant) -> Option<PointerEvent> {
         // The report is in steps of two, and the host rounded it down.
         let scale = |position: u16, size: usize| {
             (((i32::from(position) + 4) * size as i32) >> 16).min(size as i32 - 1)
@@ -56,10 +56,10 @@ impl Pointer {
             buttons: report.buttons,
             wheel: report.wheel,
         };
-        self.shift(report, time)
+        self.move_by(report, time)
     }
 
-    pub fn shift(&mut self, report: RelativeReport, time: Instant) -> Option<PointerEvent> {
+    pub fn move_by(&mut self, report: RelativeReport, time: Instant) -> Option<PointerEvent> {
         let (step, before) = ([report.right, report.down].map(i32::from), self.position());
         let after = [0, 1].map(|axis| (before[axis] + step[axis]).clamp(0, 2 * CENTRE[axis] - 1));
         let has_changed = after != before
@@ -104,7 +104,7 @@ mod tests {
                 let (buttons, time) = (Buttons::from_bits_truncate(bits), Instant::BOOT);
                 let event = PointerEvent { x: x as u16, y: y as u16, buttons, wheel, time };
                 let report = RelativeReport { right, down, buttons, wheel };
-                prop_assert_eq!(pointer.shift(report, time), is_news.then_some(event));
+                prop_assert_eq!(pointer.move_by(report, time), is_news.then_some(event));
                 last = (x, y, bits);
                 travel = [travel[0] + i32::from(right), travel[1] + i32::from(down)];
                 prop_assert_eq!(pointer.travel, travel);
@@ -121,7 +121,9 @@ mod tests {
                 buttons: Buttons::empty(),
                 wheel: 0,
             };
-            let event = Pointer::new_zeroed().place(report, Instant::BOOT).unwrap();
+            let event = Pointer::new_zeroed()
+                .move_to(report, Instant::BOOT)
+                .unwrap();
             assert_eq!((event.x, event.y), corner);
         }
     }

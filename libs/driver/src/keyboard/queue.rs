@@ -1,7 +1,8 @@
-//! The queue of unread events.
+//! The queue of unread events: a ring buffer, whose [`Writer`] and [`Reader`] are committed
+//! separately.
 //!
-//! When it fills, new presses are dropped and old events kept. Room is held back for the release
-//! of everything whose press got in, so an overflow never leaves a key stuck.
+//! When it fills, new presses are dropped and old events kept. Room is held back for the release of
+//! everything whose press got in, so an overflow never leaves a key stuck.
 
 use pome_abi::TaskId;
 use pome_protocols::keyboard::{Event, KeyAction, KeySet, PackedEvent, PointerEvent, Reading};
@@ -35,9 +36,11 @@ pub struct Writer {
 pub struct Reader {
     tail: u32,
     task: TaskId,
-    /// Keys whose press this task has read. It is not told of the rest of anyone else's.
+    /// The keys whose press this task has read. It is not told of the repeats or the release of any
+    /// other.
     keys: KeySet,
     last_request: RequestId,
+    /// The reply to `last_request`, which a retry is given again.
     last_event: PackedEvent,
 }
 

@@ -1,8 +1,9 @@
 //! Mixes the notes and the app's stream, for any card that plays a ring of samples.
 //!
-//! Frames are numbered from when the driver started, and each one follows from its number. The
+//! A *frame* is a left and a right sample. Frames are numbered from when the driver started, and
+//! each can be computed from its number alone, so any part of the ring can be written again. The
 //! ring is kept full, so a late interrupt is not heard. A new note or new samples do not wait
-//! behind what is there, but overwrite it from the place that the card has reached.
+//! behind what is there, but overwrite it from the position that the card has reached.
 
 use core::ops::Range;
 use core::time::Duration;
@@ -46,7 +47,8 @@ pub struct Mixer<C> {
     /// The last note, and the frame at which it was cut off.
     fading: (Voice, u64),
     stream: Stream,
-    /// One of the card's frames, and the stream's frame that it plays.
+    /// A frame of the card, and the frame of the stream that falls on it. The two have different
+    /// rates, and are lined up from here.
     origin: (u64, u64),
 }
 
@@ -102,6 +104,7 @@ impl<C: Card> Mixer<C> {
         if index >= self.stream.written {
             return [note as i16; 2];
         }
+        // The card's frame falls between two of the stream's, so interpolate.
         let [before, after] = [index, (index + 1).min(self.stream.written - 1)]
             .map(|index| self.samples[index as usize % STREAM_CAPACITY].get());
         [0, 1].map(|side| {
@@ -190,9 +193,10 @@ impl<C: Card> Sound for Mixer<C> {
         }
         self.stream = stream;
         // The last frames before were mixed without knowing what would follow them.
-        let first = match is_same && stream.volume == last.volume {
-            true => last_end.saturating_sub(Self::FADE),
-            false => 0,
+        let first = if is_same && stream.volume == last.volume {
+            last_end.saturating_sub(Self::FADE)
+        } else {
+            0
         };
         self.update(first..last_end.max(self.end_of_stream()));
     }

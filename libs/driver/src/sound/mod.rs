@@ -50,6 +50,7 @@ pub trait Sound {
     fn set_stream(&mut self, _: Stream) {}
 }
 
+/// Room for one tune. Each track has two, so that one can be loaded while the other plays.
 type Bank = [Cell<Note>; MAX_NOTES];
 
 #[derive(Clone, Copy, FromBytes)]
@@ -83,7 +84,7 @@ impl RoleState for State {
     const VERSION: u64 = 2;
 }
 
-/// One note's turn.
+/// The note or rest that should be sounding, and when it ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Span {
     pitch: Option<Hertz>,
@@ -95,8 +96,9 @@ impl State {
         &self.banks[track as usize][usize::from(bank & 1)]
     }
 
-    /// What `owner` has asked for so far, which is nothing unless the state has been discarded.
-    fn take_up(&self, shadow: &Shadow, owner: TaskId) -> Playing {
+    /// Rebuilds the state from the shadow, for a new focus. That is empty unless the saved state
+    /// has been discarded under a running app.
+    fn restore_from(&self, shadow: &Shadow, owner: TaskId) -> Playing {
         let tunes = [Track::Effect, Track::Music].map(|track| {
             let tune = &shadow.tunes[track as usize];
             let notes = tune
@@ -107,7 +109,9 @@ impl State {
             let mut length = 0;
             for (index, note) in notes.take_while(|note| note.is_playable()).enumerate() {
                 // Both banks, since the app may be halfway through loading this very tune.
-                (0..2).for_each(|bank| self.bank(track, bank)[index].set(note));
+                for bank in 0..2 {
+                    self.bank(track, bank)[index].set(note);
+                }
                 length += 1;
             }
             Tune {
@@ -124,6 +128,7 @@ impl State {
         }
     }
 
+    /// What one track should be sounding at `now`.
     fn span_of(&self, track: Track, now: Instant) -> Option<Span> {
         let tune = self.playing.get().tunes[track as usize];
         let notes = self
@@ -148,6 +153,7 @@ impl State {
         })
     }
 
+    /// What should be heard at `now`. An effect is heard in place of the music.
     fn span(&self, now: Instant) -> Option<Span> {
         self.span_of(Track::Effect, now)
             .or_else(|| self.span_of(Track::Music, now))
@@ -168,7 +174,7 @@ pub fn take_over<Hardware: Sound>(mut hardware: Hardware) -> impl Service {
     if state.span(now).is_none() {
         hardware.silence();
     }
-    // It never goes back, since the app may have used the room that it was told of.
+    // The count must never go back, since the app may have reused the room that it was told of.
     let played = stream.played_by(now);
     hardware.set_stream(Stream { played, ..stream });
     Server {
@@ -197,6 +203,7 @@ impl<Hardware: Sound> Server<Hardware> {
         self.hardware.set_stream(playing.stream);
     }
 
+    /// Makes the hardware sound what it should by now, and sets the alarm for the next change.
     fn catch_up(&mut self) {
         let now = kernel_now();
         let span = self.state.span(now);
@@ -231,14 +238,13 @@ impl<Hardware: Sound> sound::Server for Server<Hardware> {
         let spare = self
             .state
             .bank(track, !self.state.playing.get().tunes[track as usize].bank);
-        let places = spare.get(position.into()..).ok_or(Error::OutOfRange)?;
+        let cells = spare.get(position.into()..).ok_or(Error::OutOfRange)?;
         if !notes.into_iter().all(Note::is_playable) {
             return Err(Error::OutOfRange);
         }
-        places
-            .iter()
-            .zip(notes)
-            .for_each(|(place, note)| place.set(note));
+        for (cell, note) in cells.iter().zip(notes) {
+            cell.set(note);
+        }
         Ok(())
     }
 
@@ -325,7 +331,7 @@ impl<Hardware: Sound> Service for Server<Hardware> {
     fn notified(&mut self, news: Notifications) {
         let owner = self.header.focus();
         if self.state.playing.get().owner != owner {
-            self.commit_stream(self.state.take_up(Shadow::get(), owner));
+            self.commit_stream(self.state.restore_from(Shadow::get(), owner));
             self.sounding = None;
             self.hardware.silence();
         }
@@ -349,8 +355,8 @@ mod tests {
     }
 
     fn start(state: &State, track: Track, time: u64, notes: &[(u16, u64)]) {
-        for (place, &(pitch, length)) in state.bank(track, 0).iter().zip(notes) {
-            place.set(Note::new(Hertz(pitch), at(length)));
+        for (cell, &(pitch, length)) in state.bank(track, 0).iter().zip(notes) {
+            cell.set(Note::new(Hertz(pitch), at(length)));
         }
         let mut playing = state.playing.get();
         playing.tunes[track as usize] = Tune {

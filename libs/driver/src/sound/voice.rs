@@ -1,4 +1,8 @@
-//! One note as samples: a square wave with sloping sides, under an envelope.
+//! One note as samples: a square wave with sloping sides.
+//!
+//! Its loudness follows an *envelope*. It rises to a peak (the attack), falls to a steady level
+//! (the decay), and fades at the end (the release). A note that started or stopped at once would
+//! click.
 
 use core::time::Duration;
 

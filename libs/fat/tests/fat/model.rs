@@ -139,7 +139,7 @@ impl Model {
                 }
                 _ => format!(
                     "{}/{}",
-                    start.map_or("", |it| it),
+                    start.map_or("", |start| start),
                     NAMES.choose(random).unwrap()
                 ),
             }

@@ -4,7 +4,7 @@ use core::fmt;
 
 use pome_abi::storage::{Handle, MAX_TRANSFER};
 
-use super::protocol::{CURRENT, Client, connect};
+use super::protocol::{CURRENT, Client, SEEK_CUR, SEEK_END, SEEK_SET, connect};
 use super::{Error, Metadata, Mode, Result, data, path};
 
 /// Where to [seek](File::seek) to.
@@ -125,14 +125,18 @@ impl File {
     /// Returns the new offset. A write past the end fills the gap with zeros.
     pub fn seek(&mut self, to: SeekFrom) -> Result<u64> {
         let (origin, distance) = match to {
-            SeekFrom::Start(offset) => (0, offset.try_into().or(Err(Error::TooLarge))?),
-            SeekFrom::Current(distance) => (1, distance),
-            SeekFrom::End(distance) => (2, distance),
+            SeekFrom::Start(offset) => (SEEK_SET, offset.try_into().or(Err(Error::TooLarge))?),
+            SeekFrom::Current(distance) => (SEEK_CUR, distance),
+            SeekFrom::End(distance) => (SEEK_END, distance),
         };
         match &mut self.0 {
             Source::Disk(files, handle) => files.seek(*handle, origin, distance),
             Source::Data(all, offset) => {
-                let origin = [0, *offset, all.len() as u64][usize::from(origin)];
+                let origin = match origin {
+                    SEEK_SET => 0,
+                    SEEK_CUR => *offset,
+                    _ => all.len() as u64,
+                };
                 *offset = origin.checked_add_signed(distance).ok_or(Error::Invalid)?;
                 Ok(*offset)
             }

@@ -48,16 +48,15 @@ pub mod raw {
 
     /// A new file beside `path`, to be renamed over it, and its name.
     pub fn draft_of(path: &str) -> Result<(String, File)> {
-        let create = |number| {
+        for number in 1..=u16::MAX {
             let name = format!("{path}.{number}~");
-            let mode = Mode::WRITE | Mode::CREATE | Mode::EXCLUSIVE;
-            File::with_mode(&name, mode).map(|file| (name, file))
-        };
-        let is_taken = |outcome: &Result<_>| matches!(outcome, Err(Error::Exists));
-        (1..=u16::MAX)
-            .map(create)
-            .find(|it| !is_taken(it))
-            .unwrap_or(Err(Error::Exists))
+            match File::with_mode(&name, Mode::WRITE | Mode::CREATE | Mode::EXCLUSIVE) {
+                Ok(file) => return Ok((name, file)),
+                Err(Error::Exists) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Err(Error::Exists)
     }
 }
 
@@ -82,10 +81,10 @@ pub fn load(path: &str) -> Result<Vec<u8>> {
 /// the power fails just then.
 pub fn save(path: &str, bytes: &[u8]) -> Result {
     let (draft, mut file) = raw::draft_of(path)?;
-    let written = file.write(bytes);
-    written
-        .and_then(|()| rename(&draft, path))
-        .inspect_err(|_| _ = remove_file(&draft))?;
+    if let Err(error) = file.write(bytes).and_then(|()| rename(&draft, path)) {
+        _ = remove_file(&draft);
+        return Err(error);
+    }
     sync()
 }
 
@@ -101,8 +100,9 @@ pub fn entries(path: &str) -> Result<Vec<(String, Metadata)>> {
     let (files, mut entries, mut position) = (connect()?, Vec::new(), 0);
     let path = path::send(files, 0, path)?;
     while position != END {
-        let (mut offset, count) = (AFTER_PATH, files.list(path, position)?);
-        for _ in 0..count[0] {
+        let [count, next_position] = files.list(path, position)?;
+        let mut offset = AFTER_PATH;
+        for _ in 0..count {
             let mut listed = Listed::new_zeroed();
             files.buffer().read(offset, &mut listed)?;
             let mut name = vec![0; listed.name_length as u16 as usize];
@@ -112,7 +112,7 @@ pub fn entries(path: &str) -> Result<Vec<(String, Metadata)>> {
             offset += size_of::<Listed>() + name.len();
             entries.push((String::from_utf8_lossy(&name).into(), listed.metadata));
         }
-        position = count[1];
+        position = next_position;
     }
     entries.sort_unstable_by(|(one, _): &(String, _), (other, _)| one.cmp(other));
     Ok(entries)

@@ -11,16 +11,18 @@ use super::{Error, Result};
 /// From the root, which is the empty one: no `.`, no `..`, and no needless slash.
 pub type Absolute = heapless::Vec<u8, MAX_PATH>;
 
-/// Goes from the folder `place` along `path`.
+/// `resolved` starts as a folder, and ends as what `path` names when it is followed from there.
 #[inline]
-pub fn follow(place: &mut Absolute, path: &[u8]) -> Result {
+pub fn follow(resolved: &mut Absolute, path: &[u8]) -> Result {
     for part in path.split(|&byte| byte == b'/') {
         match part {
             b"" | b"." => {}
-            b".." => place.truncate(place.iter().rposition(|&byte| byte == b'/').unwrap_or(0)),
+            b".." => {
+                resolved.truncate(resolved.iter().rposition(|&byte| byte == b'/').unwrap_or(0))
+            }
             _ => {
-                let has_room = place.is_empty() || place.push(b'/').is_ok();
-                if !has_room || place.extend_from_slice(part).is_err() {
+                let has_room = resolved.is_empty() || resolved.push(b'/').is_ok();
+                if !has_room || resolved.extend_from_slice(part).is_err() {
                     return Err(Error::NameTooLong);
                 }
             }
@@ -30,13 +32,13 @@ pub fn follow(place: &mut Absolute, path: &[u8]) -> Result {
 }
 
 #[inline]
-fn resolve(place: &mut Absolute, path: &[u8]) -> Result {
+fn resolve(resolved: &mut Absolute, path: &[u8]) -> Result {
     match path {
         [] => return Err(Error::NotFound),
         [b'/', ..] => {}
-        _ => _ = place.extend_from_slice(&TaskPage::own().folder()),
+        _ => _ = resolved.extend_from_slice(&TaskPage::own().folder()),
     }
-    follow(place, path)
+    follow(resolved, path)
 }
 
 /// Puts `path` in the buffer as the server expects it, and returns its length.

@@ -11,6 +11,11 @@ pub const AFTER_PATH: usize = MAX_PATH;
 /// In place of a position in a folder: there is no more.
 pub const END: u32 = u32::MAX;
 
+// What `seek` counts from, with the numbers that C gives them.
+pub const SEEK_SET: u8 = 0;
+pub const SEEK_CUR: u8 = 1;
+pub const SEEK_END: u8 = 2;
+
 /// What `list` puts in the buffer for each file. Its name follows.
 #[derive(FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
@@ -32,7 +37,7 @@ macro_rules! declare {
             fn read(file: Handle, offset: u64, length: u32) -> u32;
             /// From the buffer.
             fn write(file: Handle, offset: u64, length: u32);
-            /// `origin` is 0 for the start, 1 for the offset and 2 for the end.
+            /// `origin` is `SEEK_SET`, `SEEK_CUR` or `SEEK_END`.
             fn seek(file: Handle, origin: u8, distance: i64) -> u64;
             fn set_size(file: Handle, size: u64);
             fn describe_open(file: Handle) -> Metadata;

@@ -19,6 +19,7 @@ use pome_rt::Ending;
 use spin::mutex::SpinMutex;
 
 use crate::files::{self, File};
+use crate::process::SIGNAL_STATUS_BASE;
 pub use pipe::{PipeEnd, pipe, wait_or};
 pub use pipes::Error as PipeError;
 pub use stream::{Stream, take_inherited};
@@ -81,7 +82,7 @@ struct Streams {
     files: [Option<File>; 3],
 }
 
-/// While it is some, the standard output is gathered here.
+/// While this is `Some`, the standard output goes here.
 static CAPTURED: SpinMutex<Option<Vec<u8>>> = SpinMutex::new(None);
 
 fn with_streams<T>(action: impl FnOnce(&mut Streams) -> T) -> T {
@@ -167,9 +168,11 @@ pub fn write(bytes: &[u8]) {
 #[doc(hidden)]
 pub fn give_up(error: impl Into<Error>) -> ! {
     match error.into() {
-        Error::Pipe(PipeError::Broken) => {
-            pome_rt::exit_with(Ending::Failed, 128 + Signal::BrokenPipe as u8, "")
-        }
+        Error::Pipe(PipeError::Broken) => pome_rt::exit_with(
+            Ending::Failed,
+            SIGNAL_STATUS_BASE + Signal::BrokenPipe as u8,
+            "",
+        ),
         error => pome_rt::exit(
             Ending::Failed,
             format_args!(

@@ -6,7 +6,9 @@ use pome_abi::Notifications;
 use pome_protocols::system;
 use pome_rt::sys;
 
-use super::pipes::{self, Client, Error, Handle, KNOWN_EMPTY, MAX_TRANSFER, READY, WIDOWED};
+use super::pipes::{
+    self, Client, Error, Handle, KNOWN_EMPTY, MAX_TRANSFER, OTHER_END_CLOSED, READY,
+};
 use crate::process;
 
 type Result<T = ()> = core::result::Result<T, Error>;
@@ -15,6 +17,7 @@ type Result<T = ()> = core::result::Result<T, Error>;
 #[derive(Clone, Debug)]
 pub struct PipeEnd(Arc<Hold>);
 
+/// This task's handle for one end, as a file descriptor is in Unix.
 #[derive(Debug)]
 struct Hold {
     client: Client,
@@ -79,7 +82,8 @@ impl PipeEnd {
     /// As [`Self::read`], but `None` where that would wait.
     pub fn try_read(&self, bytes: &mut [u8]) -> Result<Option<usize>> {
         let Hold { client, handle, .. } = *self.0;
-        let Some(length) = unless_early(client.read(handle, bytes.len().min(MAX_TRANSFER) as u32))?
+        let Some(length) =
+            none_if_not_yet(client.read(handle, bytes.len().min(MAX_TRANSFER) as u32))?
         else {
             return Ok(None);
         };
@@ -94,14 +98,14 @@ impl PipeEnd {
     pub fn try_write(&self, bytes: &[u8]) -> Result<Option<usize>> {
         let (Hold { client, handle, .. }, length) = (&*self.0, bytes.len().min(MAX_TRANSFER));
         client.buffer().write(0, &bytes[..length])?;
-        Ok(unless_early(client.write(*handle, length as u32))?.map(|()| length))
+        Ok(none_if_not_yet(client.write(*handle, length as u32))?.map(|()| length))
     }
 
     /// Whether a read or write would go through at once, and whether the other end is closed.
     #[doc(hidden)]
     pub fn poll(&self) -> Result<(bool, bool)> {
         let state = self.0.client.poll(self.0.handle)?;
-        Ok((state & READY != 0, state & WIDOWED != 0))
+        Ok((state & READY != 0, state & OTHER_END_CLOSED != 0))
     }
 
     fn waiting<T>(&self, mut attempt: impl FnMut() -> Result<Option<T>>) -> Result<T> {
@@ -114,7 +118,7 @@ impl PipeEnd {
     }
 }
 
-fn unless_early<T>(answer: Result<T>) -> Result<Option<T>> {
+fn none_if_not_yet<T>(answer: Result<T>) -> Result<Option<T>> {
     match answer {
         Err(Error::NOT_YET) => Ok(None),
         answer => answer.map(Some),

@@ -18,7 +18,7 @@ pub struct Handle(pub u32);
 /// What `poll` can tell of an end.
 pub const READY: u8 = 1;
 /// Nobody holds the other end.
-pub const WIDOWED: u8 = 2;
+pub const OTHER_END_CLOSED: u8 = 2;
 
 crate::protocol! {
     role: "pipes";

@@ -45,9 +45,9 @@ impl Buffer {
         value: &T,
     ) -> Result<(), Error> {
         let bytes = value.as_bytes();
-        let place = self.range(offset, bytes.len())?;
+        let start = self.range(offset, bytes.len())?;
         // SAFETY: the range is in the buffer, to which no reference exists.
-        unsafe { place.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        unsafe { start.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
         Ok(())
     }
 
@@ -58,9 +58,9 @@ impl Buffer {
         value: &mut T,
     ) -> Result<(), Error> {
         let bytes = value.as_mut_bytes();
-        let place = self.range(offset, bytes.len())?;
+        let start = self.range(offset, bytes.len())?;
         // SAFETY: as in `write`.
-        unsafe { place.copy_to_nonoverlapping(bytes.as_mut_ptr(), bytes.len()) };
+        unsafe { start.copy_to_nonoverlapping(bytes.as_mut_ptr(), bytes.len()) };
         Ok(())
     }
 }

@@ -2,6 +2,10 @@
 //!
 //! The low 16 bits of a request's label are its operation. The stub numbers the request in the high
 //! bits, which is how a server tells a retry from a new request that happens to look the same.
+//!
+//! A server has one thread, so it cannot block in a request that must wait, such as a read of an
+//! empty pipe. It answers "not yet" instead. The stub then sleeps until the server wakes it, and
+//! asks again.
 
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
@@ -40,7 +44,7 @@ pub struct Connection {
 
 impl Connection {
     pub fn open(role: &str) -> Result<Self, Error> {
-        TaskPage::own().write_letter(role);
+        TaskPage::own().write_text(role);
         let connected = system::CLIENT.connect()?;
         let slot = Slot(connected.slot.into());
         BUFFER_SIZES[slot.0 as usize].store(connected.buffer_size, Relaxed);

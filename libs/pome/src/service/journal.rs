@@ -1,15 +1,15 @@
-//! Exactly once through a chain of servers.
+//! Makes a request count exactly once even when its server calls other servers.
 //!
 //! Say that A serves a request by calling B, and dies before it commits. Its successor starts that
-//! request again from the top, but B has done its part already. So A keeps a journal of the calls
+//! request again from the top, but B has done its part already. So A keeps a *journal* of the calls
 //! that it has made for the request in hand, and of their replies. The successor makes the same
-//! calls, and gets those replies back without troubling B.
+//! calls, and is given those replies from the journal, without calling B.
 //!
 //! The last call in the journal may have no reply yet. That one is sent again under the same
 //! number, and B answers from its own record if it has seen the number before.
 //!
 //! If A's own client has died too, nobody asks again, and B's part would stand alone. So a
-//! successor does not wait to be asked: it finishes a request that has a journal as it starts.
+//! successor does not wait to be asked: as it starts, it finishes any request that has a journal.
 
 use core::cell::Cell;
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -37,7 +37,8 @@ pub struct Journal {
     /// What the entries were made for.
     request: Cell<RequestId>,
     length: Cell<usize>,
-    /// Zero once a server has crashed in that request, which may then be failed.
+    /// Not zero if a successor is to finish the request unasked. It is cleared after a crash, since
+    /// the request may be the cause.
     is_to_finish: Cell<u8>,
     /// The number of the latest call of any server of this role.
     sequence: Cell<u64>,
@@ -63,12 +64,12 @@ impl Journal {
     }
 
     /// Whether `request` has called other services, and is to be finished even if nobody asks.
-    pub fn obliges(&self, request: RequestId) -> bool {
+    pub fn must_finish(&self, request: RequestId) -> bool {
         self.length.get() > 0 && self.request.get() == request && self.is_to_finish.get() != 0
     }
 
-    /// Leaves it to the kernel's retry whether the request is run again.
-    pub fn excuse(&self) {
+    /// The request will be run again only if the kernel retries it.
+    pub fn leave_to_retry(&self) {
         publish(&self.is_to_finish, 0);
     }
 
@@ -117,16 +118,18 @@ pub fn call(connection: Connection, request: Message) -> Message {
     let Some(entry) = journal.entry(in_hand, position, target) else {
         return failure(Error::TooManyCalls);
     };
-    // A "not yet" that was meant for a predecessor may be stale, and its wake gone with that task.
+    // The entry is inherited if a predecessor made it. If the answer to that one is "not yet", its
+    // wake may have gone to the dead task. So the first time, ask again without waiting.
     let mut is_inherited = journal.sequence.get() == last_sequence;
     while entry.is_answered.get() == 0 {
         let reply = connection.send(request, entry.sequence.get() | JOURNALED);
         if connection.must_ask_again(&reply) {
             publish(&entry.sequence, journal.fresh_sequence());
-            if !core::mem::take(&mut is_inherited) {
+            if !is_inherited {
                 connection.wait();
                 wake_clients();
             }
+            is_inherited = false;
         } else {
             entry.reply.set(reply);
             publish(&entry.is_answered, 1);

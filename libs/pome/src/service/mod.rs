@@ -4,7 +4,7 @@
 //! counts once or not at all. `transaction.rs` says how, and `journal.rs` how that extends to the
 //! calls that a server makes itself.
 
-// What is `pub` in these is for `raw`, but for the names below.
+// Only what is exported just below is for apps. The rest that is `pub` in these is for `raw`.
 mod buffer;
 #[allow(missing_docs)]
 mod connection;

@@ -1,4 +1,7 @@
 //! Saved state that is too large to copy for each request.
+//!
+//! The server says which part it is about to change, and that goes on a list. A commit copies only
+//! those parts to the backup, and an undo copies them back.
 
 use core::marker::PhantomData;
 use core::ops::Deref;
@@ -13,11 +16,12 @@ use super::{journal, server};
 const CAPACITY: usize = 256;
 /// A change is not noted again if it is among this many of the latest.
 const RECENT: usize = 6;
-/// A part of this many bytes is sooner copied twice than looked for.
+/// A part of up to this many bytes is quicker to copy twice than to look for in the list.
 const SMALL: usize = 64;
 
-/// The parts of the state that differ from its backup: each one's first word, and in the high half
-/// its length. A successor copies the whole state, so it has no need of this list.
+/// The parts of the state that differ from its backup. Each has its offset in the low 32 bits and
+/// its length in the high, both in words of 8 bytes. A successor copies the whole state, so this
+/// list need not be saved.
 static CHANGES: [AtomicU64; CAPACITY] = [const { AtomicU64::new(0) }; _];
 static COUNT: AtomicUsize = AtomicUsize::new(0);
 
@@ -60,7 +64,7 @@ impl<State> Saved<State> {
     #[inline]
     pub fn commit(&mut self) {
         if COUNT.load(Relaxed) != 0 && journal::is_open() {
-            Store::commit_early(keep);
+            Store::commit_early(back_up);
         }
     }
 
@@ -68,7 +72,7 @@ impl<State> Saved<State> {
     /// were any.
     pub fn undo(&mut self) -> bool {
         let has_changed = COUNT.load(Relaxed) != 0;
-        copy(server::backup_address(), ROLE_STATE);
+        copy_changes(server::backup_address(), ROLE_STATE);
         has_changed
     }
 }
@@ -90,8 +94,9 @@ fn note(change: u64, size: u64) {
     COUNT.store(index + 1, Relaxed);
 }
 
+/// Copies each changed part from one copy of the state to the other, and empties the list.
 #[inline]
-fn copy(from: u64, to: u64) {
+fn copy_changes(from: u64, to: u64) {
     for change in &CHANGES[..COUNT.swap(0, Relaxed)] {
         let change = change.load(Relaxed);
         let (offset, words) = (u64::from(change as u32) * 8, (change >> 32) as usize);
@@ -102,6 +107,6 @@ fn copy(from: u64, to: u64) {
 
 /// Brings the backup up to date, after a commit.
 #[inline]
-pub(super) fn keep() {
-    copy(ROLE_STATE, server::backup_address());
+pub(super) fn back_up() {
+    copy_changes(ROLE_STATE, server::backup_address());
 }

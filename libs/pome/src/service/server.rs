@@ -1,4 +1,12 @@
-//! The server's side of a service: its main loop, and what it can do to a client.
+//! The server's side of a service.
+//!
+//! `Runtime` stands between the main loop and the server's own code, which is a [`Handler`]. It
+//! turns each call, interrupt and client's end into a request, and runs that as a transaction. If
+//! the request is a retry of one that was committed, it sends the saved reply instead.
+//!
+//! A handler can keep its state in two ways. With [`serve_state`] the state is the server itself,
+//! and all of it is backed up after each request. With [`serve_with`] the server holds a [`Saved`],
+//! and only the parts that it has changed are.
 
 use core::fmt::Display;
 use core::marker::PhantomData;
@@ -78,7 +86,7 @@ pub(super) fn backup_address() -> u64 {
     directory().backup_address()
 }
 
-/// That of the service that this task serves, if there is one.
+/// The directory of this task's role, if that is a service.
 #[inline]
 fn own_directory() -> Option<&'static Directory> {
     let is_service = TaskPage::own_role().is_some_and(|role| Role::at(role).is_none());
@@ -122,7 +130,11 @@ fn recovered() -> Option<Store> {
 /// The saved state, or null if there is none.
 pub fn state() -> *mut u8 {
     let has_state = recovered().is_some_and(|store| store.size > 0);
-    (if has_state { ROLE_STATE } else { 0 }) as *mut u8
+    if has_state {
+        ROLE_STATE as *mut u8
+    } else {
+        core::ptr::null_mut()
+    }
 }
 
 fn require_store() -> Store {
@@ -140,7 +152,7 @@ fn require_store() -> Store {
 pub fn serve(handler: impl Handler, size: Option<usize>, version: u64) -> ! {
     let whole = require_store();
     if directory().has_crashed.get() != 0 {
-        records().journal.excuse();
+        records().journal.leave_to_retry();
     }
     // Until this, `init` may go back to the last driver, which must find its state as it left it.
     _ = system::CLIENT.driver_ready();
@@ -185,6 +197,7 @@ pub fn serve_with<D: Dispatch, State: FromBytes + IntoBytes>(
 ) -> ! {
     check_state::<State>(role);
     let server = start(Saved(PhantomData)).unwrap_or_else(|reason| give_up(reason));
+    // The size is zero because `Saved` backs up its own changes.
     serve(Owned::<D>(server), Some(0), version)
 }
 
@@ -224,7 +237,7 @@ impl<D: Dispatch> Handler for Owned<D> {
 
     #[inline(always)]
     fn committed(&mut self) {
-        saved::keep();
+        saved::back_up();
     }
 }
 
@@ -285,6 +298,7 @@ impl<H: Handler> Runtime<H> {
         self.answer(request(client.0, client, message, true))
     }
 
+    /// Tells the handler, once, that a client has ended, and has `init` free its entry.
     fn end(&mut self, client: ClientId) {
         let end = request(client.0, client, Message::new(CLIENT_ENDED, &()), true);
         if Store::reply_to(&end).is_none() {
@@ -304,6 +318,7 @@ impl<H: Handler> Runtime<H> {
         });
     }
 
+    /// Finishes the request that the last server died in.
     #[cold]
     fn resume(&mut self, request: Request) {
         match request.id.label {

@@ -1,12 +1,17 @@
-//! Makes each request count once or not at all, wherever its server is killed.
+//! Makes each request a *transaction*: it counts exactly once or not at all, wherever its server is
+//! killed.
 //!
-//! A service's saved state has two copies, which are equal between requests. The server's code
-//! changes the live one. Then the reply is saved, and one store to `status` commits the request.
-//! Only after that is the live copy written over the backup.
+//! A service's saved state has two copies, the *live* one and the *backup*, which are equal between
+//! requests. A request takes three steps:
 //!
-//! A successor looks at `status`. If the request was not committed, it copies the backup over the
-//! live state, and the kernel's retry runs the request afresh. If it was, the successor finishes
-//! the backup, and answers the retry with the saved reply.
+//! 1. The server's code changes the live copy, and its reply is saved.
+//! 2. One store to `status` *commits* the request. A kill comes either before that store or after
+//!    it.
+//! 3. The live copy is written over the backup.
+//!
+//! A server that is restarted looks at `status`. If the request was not committed, it copies the
+//! backup over the live state, and the kernel's retry runs the request afresh. If it was, the new
+//! server does step 3 again, and answers the retry with the saved reply.
 
 use core::cell::Cell;
 
@@ -22,7 +27,9 @@ use super::journal::Journal;
 /// In `status`: the latest request is done, and its reply is saved.
 const ANSWERED: u8 = 1 << 0;
 /// In `status`: the live state is whole, and the backup may be behind it.
-const LIVE_COUNTS: u8 = 1 << 1;
+const LIVE_IS_VALID: u8 = 1 << 1;
+
+const NOT_KEPT: u8 = u8::MAX;
 
 /// Tells one request from every other.
 #[derive(Clone, Copy, PartialEq, Eq, FromBytes)]
@@ -38,10 +45,11 @@ pub struct Request {
     pub id: RequestId,
     pub client: ClientId,
     pub message: Message,
-    /// Whether its record is to be kept until that client's next.
+    /// Whether its record is kept until that client's next request, and not only until anybody's.
     pub is_kept: bool,
 }
 
+/// A request that has been carried out, and its reply.
 #[derive(FromBytes)]
 #[repr(C)]
 pub struct Record {
@@ -49,16 +57,17 @@ pub struct Record {
     reply: Cell<Message>,
 }
 
+/// What the library saves beside the server's own state, to recover by.
 #[derive(FromBytes)]
 #[repr(C)]
 pub struct Records {
     status: Cell<u8>,
-    /// Where in `kept` the latest request belongs, if this is an index there.
+    /// Where in `kept` the latest request's record belongs, or [`NOT_KEPT`].
     keep_at: Cell<u8>,
-    /// Whose the latest request is, and what it says.
+    /// The latest request's client and message, from which a new server can run it again.
     client: Cell<ClientId>,
     message: Cell<Message>,
-    /// Of the state's layout.
+    /// The version of the state's layout.
     version: Cell<u64>,
     /// The kernel's retry is the first call that a successor gets, so one record is enough for it.
     pub latest: Record,
@@ -94,14 +103,17 @@ impl Store {
     pub fn recover(self) {
         let records = records();
         let status = records.status.get();
-        if status & LIVE_COUNTS == 0 {
+        if status & LIVE_IS_VALID == 0 {
+            // It died before the commit, so undo.
             self.copy(self.backup, ROLE_STATE);
         } else if status & ANSWERED == 0 {
+            // It died after a commit that answers no request: at its start, or an early one.
             self.copy(ROLE_STATE, self.backup);
         } else {
+            // It died after the commit, so redo what follows that.
             self.finish(records.keep_at.get());
         }
-        publish(&records.status, status & !LIVE_COUNTS);
+        publish(&records.status, status & !LIVE_IS_VALID);
     }
 
     /// Commits what the server has changed before its first request. State of another `version`
@@ -112,7 +124,7 @@ impl Store {
             // SAFETY: as in `copy`.
             unsafe { (ROLE_STATE as *mut u8).write_bytes(0, self.size) };
         }
-        publish(&records.status, records.status.get() | LIVE_COUNTS);
+        publish(&records.status, records.status.get() | LIVE_IS_VALID);
         publish(&records.version, version);
         self.copy(ROLE_STATE, self.backup);
     }
@@ -120,7 +132,7 @@ impl Store {
     /// Commits in the middle of a request, which stays unanswered. `back_up` is the copy.
     #[inline]
     pub fn commit_early(back_up: impl FnOnce()) {
-        publish(&records().status, LIVE_COUNTS);
+        publish(&records().status, LIVE_IS_VALID);
         back_up();
         publish(&records().status, 0);
     }
@@ -145,7 +157,7 @@ impl Store {
         let keep_at = if request.is_kept {
             request.client.index()
         } else {
-            u8::MAX
+            NOT_KEPT
         };
         publish(&records.status, 0);
         publish(&records.latest.request, request.id);
@@ -154,7 +166,7 @@ impl Store {
         records.keep_at.set(keep_at);
         let reply = work();
         records.latest.reply.set(reply.word_by_word());
-        publish(&records.status, ANSWERED | LIVE_COUNTS);
+        publish(&records.status, ANSWERED | LIVE_IS_VALID);
         self.finish(keep_at);
         reply
     }
@@ -171,16 +183,17 @@ impl Store {
         records.journal.clear();
     }
 
-    /// The request that the last server died in, if its calls to others oblige this one to finish.
+    /// The request that the last server died in, if it had called other services for it. Those have
+    /// done their part, so this server must finish it.
     pub fn unfinished() -> Option<Request> {
         let records = records();
         let id = records.latest.request.get();
-        let is_open = records.status.get() & ANSWERED == 0 && records.journal.obliges(id);
+        let is_open = records.status.get() & ANSWERED == 0 && records.journal.must_finish(id);
         is_open.then(|| Request {
             id,
             client: records.client.get(),
             message: records.message.get(),
-            is_kept: records.keep_at.get() != u8::MAX,
+            is_kept: records.keep_at.get() != NOT_KEPT,
         })
     }
 }

@@ -17,7 +17,7 @@ use pome_protocols::{Error, Sequence};
 use pome_rt::sys;
 
 use crate::focus;
-use crate::insist::insist;
+use crate::retry::until_accepted;
 pub use stream::{Stream, can_stream};
 
 /// Plays one tone, as an effect.
@@ -52,10 +52,10 @@ fn start(track: Track, notes: &[Note]) -> Result<(), Error> {
     }
     focus::claim()?;
     let (tune, length) = (&Shadow::get().tunes[track as usize], notes.len() as u16);
-    tune.notes
-        .iter()
-        .zip(notes)
-        .for_each(|(place, &note)| place.set(note));
+    // The shadow has the tune too, for a driver that has lost its state.
+    for (cell, &note) in tune.notes.iter().zip(notes) {
+        cell.set(note);
+    }
     tune.length.set(length);
     tune.started.set(Instant::BOOT + sys::now());
 
@@ -63,9 +63,9 @@ fn start(track: Track, notes: &[Note]) -> Result<(), Error> {
         let mut padded = [Note::rest(Duration::ZERO); NOTES_PER_LOAD];
         padded[..part.len()].copy_from_slice(part);
         let position = (index * NOTES_PER_LOAD) as u16;
-        insist(Role::Sound, || CLIENT.load(track as u8, position, padded))?;
+        until_accepted(Role::Sound, || CLIENT.load(track as u8, position, padded))?;
     }
-    insist(Role::Sound, || {
+    until_accepted(Role::Sound, || {
         CLIENT.start(Sequence::fresh(), track as u8, length)
     })
 }

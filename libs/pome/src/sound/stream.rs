@@ -1,3 +1,6 @@
+//! A stream of samples. The app writes them into a ring buffer that it shares with the driver, and
+//! calls only to say how far it has written and to learn how far they have been played.
+
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use core::time::Duration;
 
@@ -9,14 +12,14 @@ use pome_protocols::{Error, Sequence, system};
 use pome_rt::{memory, sys};
 
 use crate::focus;
-use crate::insist::insist;
+use crate::retry::until_accepted;
 
 static IS_OPEN: AtomicBool = AtomicBool::new(false);
 static IS_MAPPED: AtomicBool = AtomicBool::new(false);
 
 /// Whether the present sound driver can play a [`Stream`]. The PC speaker cannot.
 pub fn can_stream() -> Result<bool, Error> {
-    Ok(insist(Role::Sound, || CLIENT.can_stream())? != 0)
+    Ok(until_accepted(Role::Sound, || CLIENT.can_stream())? != 0)
 }
 
 /// 16-bit samples, which are mixed with the notes. Dropping it stops them at once.
@@ -74,7 +77,7 @@ impl Stream {
     /// new samples wait behind them.
     pub fn queued(&mut self) -> Result<usize, Error> {
         Shadow::get().stream.set(self.0);
-        let played = insist(Role::Sound, || CLIENT.feed(self.0.written))?;
+        let played = until_accepted(Role::Sound, || CLIENT.feed(self.0.written))?;
         self.0.played = played.clamp(self.0.played, self.0.written);
         Shadow::get().stream.set(self.0);
         Ok((self.0.written - self.0.played) as usize)
@@ -90,7 +93,7 @@ impl Stream {
             volume: percent,
             ..stream
         });
-        insist(Role::Sound, || CLIENT.set_volume(percent))
+        until_accepted(Role::Sound, || CLIENT.set_volume(percent))
     }
 
     /// Sleeps until all has been played.
@@ -99,11 +102,14 @@ impl Stream {
     }
 
     fn wait_until_queued(&mut self, most: usize) -> Result<(), Error> {
-        while let excess @ 1.. = self.queued()?.saturating_sub(most) {
+        loop {
+            let excess = self.queued()?.saturating_sub(most);
+            if excess == 0 {
+                return Ok(());
+            }
             let time = Duration::from_secs(excess as u64) / self.0.rate;
             sys::pause(time.max(Duration::from_millis(1)));
         }
-        Ok(())
     }
 }
 

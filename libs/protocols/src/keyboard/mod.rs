@@ -93,12 +93,12 @@ pub struct Reading {
 #[repr(C)]
 pub struct PackedEvent {
     time: Instant,
-    /// The character or zero; or x and y.
+    /// For a key, the character or zero. For the pointer, x and y.
     wide: u32,
     kind: u8,
-    /// The key; or the buttons.
+    /// For a key, which one. For the pointer, its buttons.
     subject: u8,
-    /// The action; or the wheel.
+    /// For a key, the action. For the pointer, the wheel.
     change: u8,
     unused: u8,
 }

@@ -1,4 +1,11 @@
-//! Who has the screen, keys and sound, and whom Ctrl+C ends.
+//! The focus: which task has the screen, keys and sound. Also, which task Ctrl+C ends.
+//!
+//! The screen's shell has the focus until an app claims it, and gets it back when that app ends. An
+//! app may lend it to a child, so the holders form a stack. `init` writes the holder's id in each
+//! driver's directory, and the drivers refuse any other caller.
+//!
+//! The holder shares some pages with its drivers, such as the framebuffer. Those are a role's
+//! *window*. `init` owns them, so they outlive both the app and the driver.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -6,7 +13,7 @@ use core::time::Duration;
 
 use pome_abi::image::RoleKind;
 use pome_abi::layout::{PAGE_SIZE, ROLE_WINDOW, SHADOW};
-use pome_abi::{Access, Endpoint, Notifications, Role, TaskId};
+use pome_abi::{Access, Endpoint, Role, TaskId};
 use pome_protocols::modes::Modes;
 use pome_protocols::shadow::Shadow;
 use pome_protocols::{Error, window_pages};
@@ -14,20 +21,20 @@ use pome_rt::memory;
 use pome_rt::sys::{self, KernelTime};
 
 use super::log::task_page;
-use crate::Init;
 use crate::kernel::{self, Task};
 use crate::processes::{Cause, Kind, Process};
 use crate::role_pages::own_address;
+use crate::{DIRECTORY_CHANGED, Init};
 
 const FOLLOW_THE_FOCUS: [Role; 3] = [Role::Keyboard, Role::Display, Role::Sound];
 
-/// A program that reads Ctrl+C as a key is ended by the third within this time.
-const INSISTENCE: Duration = Duration::from_secs(1);
+/// Three Ctrl+C within this time end even a program that reads Ctrl+C as a key.
+const FORCED_INTERRUPT_WITHIN: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Focus {
-    /// The last has the screen, keys and sound, and the others have lent them to it. With none, they
-    /// are the screen shell's.
+    /// The last has the focus, and each of the others has lent it to the next. If this is empty,
+    /// the screen's shell has it.
     holders: Vec<Task>,
     /// When Ctrl+C was last typed, and the time before.
     interrupts: [Option<KernelTime>; 2],
@@ -38,10 +45,11 @@ impl Focus {
         self.holders.last().copied()
     }
 
-    /// Tells whether it is the third in quick succession.
+    /// Records a Ctrl+C, and tells whether it is the third in quick succession.
     fn note_interrupt(&mut self) -> bool {
-        let (now, [last, before]) = (sys::now(), self.interrupts);
-        let is_third = before.is_some_and(|before| now < before + INSISTENCE);
+        let now = sys::now();
+        let [last, before] = self.interrupts;
+        let is_third = before.is_some_and(|before| now < before + FORCED_INTERRUPT_WITHIN);
         self.interrupts = if is_third {
             [None; 2]
         } else {
@@ -51,8 +59,8 @@ impl Focus {
     }
 }
 
-/// The pages that a role shares with the focus: the framebuffer, the samples, or for the system
-/// role the [`Shadow`](pome_protocols::shadow::Shadow).
+/// The address in `init` and the number of pages of a role's window: the framebuffer, the samples,
+/// or for the system role the [`Shadow`].
 fn window(role: Role) -> (u64, u64) {
     (
         own_address(role.endpoint(), ROLE_WINDOW),
@@ -65,7 +73,7 @@ fn shadow() -> &'static Shadow {
     unsafe { memory::shared(window(Role::System).0) }
 }
 
-/// Keeps one app's last picture and sound from the next.
+/// Zeroes the windows, so that an app cannot see or hear what the last one left there.
 fn clear_windows() {
     for (address, pages) in [Role::System, Role::Display, Role::Sound].map(window) {
         // SAFETY: the pages are mapped, and all that refers to them is made of cells.
@@ -76,10 +84,10 @@ fn clear_windows() {
 /// Lets a driver that serves the focus read the shadow.
 pub fn show_shadow_to(driver: Task, role: Endpoint) -> kernel::Result {
     let (from, pages) = window(Role::System);
-    match FOLLOW_THE_FOCUS.map(Role::endpoint).contains(&role) {
-        true => driver.lend(from, SHADOW, pages, Access::Read),
-        false => Ok(()),
+    if FOLLOW_THE_FOCUS.map(Role::endpoint).contains(&role) {
+        driver.lend(from, SHADOW, pages, Access::Read)?;
     }
+    Ok(())
 }
 
 fn may_call(process: &Process, role: Role) -> bool {
@@ -91,6 +99,7 @@ fn may_call(process: &Process, role: Role) -> bool {
 }
 
 impl Init {
+    /// The task of the shell that prints to `terminal`.
     fn shell_on(&self, terminal: Endpoint) -> Option<Task> {
         let mut shells = self
             .roles
@@ -108,22 +117,20 @@ impl Init {
             .focus
             .holder()
             .or(self.shell_on(Role::Display.endpoint()));
-        let on_serial = (Role::Serial, self.shell_on(Role::Serial.endpoint()));
-        for (role, task) in FOLLOW_THE_FOCUS
-            .map(|role| (role, in_front))
-            .into_iter()
-            .chain([on_serial])
-        {
-            let role = self.role(role.endpoint());
-            role.pages
-                .directory
-                .header
-                .set_focus(task.map_or(TaskId::NONE, |task| task.0));
-            role.server()
-                .inspect(|driver| driver.notify(Notifications::signal(1)));
+        for role in FOLLOW_THE_FOCUS {
+            self.set_focus_of(role, in_front);
         }
+        self.set_focus_of(Role::Serial, self.shell_on(Role::Serial.endpoint()));
     }
 
+    fn set_focus_of(&self, role: Role, task: Option<Task>) {
+        let role = self.role(role.endpoint());
+        let id = task.map_or(TaskId::NONE, |task| task.0);
+        role.pages.directory.header.set_focus(id);
+        role.notify_server(DIRECTORY_CHANGED);
+    }
+
+    /// A new shell has a new task id, which its terminal's drivers must learn.
     pub fn server_started(&self, role: Endpoint) {
         if self.role(role).entry.kind() == RoleKind::Shell {
             self.announce_focus();
@@ -159,13 +166,10 @@ impl Init {
 
     /// Called when an app has ended, which is after its children.
     pub fn release_focus(&mut self, task: Task) {
-        if self
-            .focus
-            .holders
-            .pop_if(|holder| *holder == task)
-            .is_some()
-        {
+        if self.focus.holder() == Some(task) {
+            self.focus.holders.pop();
             clear_windows();
+            // The holder beneath had lent the focus, and that flag has just been cleared too.
             shadow()
                 .lends_focus
                 .set(self.focus.holder().is_some().into());
@@ -173,6 +177,7 @@ impl Init {
         }
     }
 
+    /// Maps a role's window at `address` in the task that has the focus.
     pub fn lend_window(&self, process: &Process, role: Role, address: u64) -> Result<(), Error> {
         if self.focus.holder() != Some(process.task) {
             Err(Error::NoFocus)
@@ -201,20 +206,26 @@ impl Init {
         let on_screen = self.focus.holder().filter(|_| terminal == screen);
         let job = on_screen.and_then(|task| Some(self.processes.get(task.0)?.app()?.job));
         let shell = self.shell_on(terminal);
-        let target = self.processes.find(|process| match (job, process.app()) {
-            (Some(job), _) => process.pid == job,
-            (None, app) => app.is_some_and(|app| Some(app.parent) == shell && !app.background),
+        let target = self.processes.find(|process| match job {
+            Some(job) => process.pid == job,
+            // Otherwise it is the command that the terminal's shell is waiting for.
+            None => process
+                .app()
+                .is_some_and(|app| Some(app.parent) == shell && !app.background),
         });
         let Some(target) = target else {
             return Ok(false);
         };
-        let reads_it = |process: &Process| {
+        let reads_ctrl_c = |process: &Process| {
             let modes = Modes::from_bits_retain(task_page(process.task.0).terminal_modes());
             process.app().is_some_and(|app| app.job == target.pid)
                 && modes.contains(Modes::READS_CTRL_C)
         };
-        if self.processes.find(reads_it).is_some() && !self.focus.note_interrupt() {
-            return Ok(false);
+        if self.processes.find(reads_ctrl_c).is_some() {
+            let is_third = self.focus.note_interrupt();
+            if !is_third {
+                return Ok(false);
+            }
         }
         self.end_app(&target, Cause::Interrupted, String::new());
         Ok(true)

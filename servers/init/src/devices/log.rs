@@ -1,4 +1,8 @@
-//! Every task's page. The serial server has them all as its window, and collects log lines there.
+//! The [`TaskPage`] of every task.
+//!
+//! They lie side by side in the serial role's window, in the order of the kernel's task table. So
+//! each is mapped three times: in its own task, in `init`, and in the serial server, which collects
+//! the log lines from it.
 
 use pome_abi::image::Program;
 use pome_abi::layout::{PAGE_SIZE, ROLE_WINDOW, TASK_PAGE};
@@ -19,7 +23,7 @@ pub fn task_page(task: TaskId) -> &'static TaskPage {
 
 pub fn lend_task_page(task: Task, program: &Program, command: &str) -> Result {
     task_page(task.0).hand_to(task.0.index(), program);
-    task_page(task.0).write_letter(command);
+    task_page(task.0).write_text(command);
     task.lend(address(task.0), TASK_PAGE, 1, Access::Write)
 }
 

@@ -17,8 +17,9 @@ use crate::loader::Executable;
 use crate::memory;
 use crate::supervise::Supervised;
 
-/// The name and arguments of a role's server, with zeros between them. A shell is told its
-/// terminal, and the first one on COM1 what the kernel's command line has for it to run.
+/// The name and arguments of a role's server, with zero bytes between them. Only a shell has
+/// arguments: its terminal, and a command to run. That comes from the kernel's command line, and
+/// goes only to the first shell on COM1.
 pub fn command_of(server: &Executable, role: &Supervised) -> String {
     let terminal = Role::at(role.entry.terminal).filter(|_| role.entry.kind() == RoleKind::Shell);
     let Some(terminal) = terminal else {

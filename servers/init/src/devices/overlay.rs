@@ -1,25 +1,25 @@
 //! Lends the [overlay](pome_protocols::overlay), and tells the drivers who owns it.
 
 use pome_abi::layout::OVERLAY;
-use pome_abi::{Access, Endpoint, Notifications, Role, TaskId};
+use pome_abi::{Access, Endpoint, Role, TaskId};
 use pome_protocols::Error;
 use pome_protocols::overlay::PAGES;
 use pome_rt::sys;
 
-use crate::Init;
 use crate::kernel::{self, Task};
+use crate::{DIRECTORY_CHANGED, Init};
 
-/// `init` has the pages where the display's driver and the owner do.
+/// Maps the pages in `init`, at the same address as in the display's driver and the owner.
 pub fn set_up() -> kernel::Result {
     sys::map(OVERLAY, PAGES)
 }
 
 /// Lets the display's driver read the overlay.
 pub fn show_to(driver: Task, role: Endpoint) -> kernel::Result {
-    match role == Role::Display.endpoint() {
-        true => driver.lend(OVERLAY, OVERLAY, PAGES, Access::Read),
-        false => Ok(()),
+    if role == Role::Display.endpoint() {
+        driver.lend(OVERLAY, OVERLAY, PAGES, Access::Read)?;
     }
+    Ok(())
 }
 
 impl Init {
@@ -32,9 +32,7 @@ impl Init {
         for role in [Role::Keyboard, Role::Display] {
             let role = self.role(role.endpoint());
             role.pages.directory.header.set_overlay(owner, is_shown);
-            if let Some(driver) = role.server() {
-                driver.notify(Notifications::signal(1));
-            }
+            role.notify_server(DIRECTORY_CHANGED);
         }
     }
 

@@ -1,8 +1,8 @@
-//! Programs that arrive while the system runs.
+//! Installs programs that are pushed into the running machine.
 //!
-//! The courier gathers an image in its own memory, and `init` takes the pages over. An app is
-//! listed at once, in place of any of its name. A driver is first swapped in, and listed only if it
-//! becomes ready.
+//! The `courier` server receives an image over COM2 into its own memory, and `init` takes those
+//! pages from it and checks them. An app is then *listed* at once: its name now stands for the new
+//! program. A driver is first swapped in, and listed only if it becomes ready.
 
 use alloc::format;
 use alloc::rc::Rc;
@@ -27,7 +27,8 @@ pub struct Upload {
 }
 
 impl Upload {
-    /// Moves the pages to the lowest free place here, so that its page tables are used again.
+    /// Moves the courier's pages to the lowest free address in `init`, so that page tables are used
+    /// again.
     fn take(courier: Task, pages: u64) -> Result<Self, pome_abi::Error> {
         let mut address = UPLOADS;
         // SAFETY: taking neither gives nor borrows.
@@ -36,8 +37,12 @@ impl Upload {
         loop {
             match take(address, pages) {
                 Err(pome_abi::Error::Occupied) => address += MAX_PUSHED_SIZE as u64,
-                // If only some were moved, dropping this frees them.
-                taken => return taken.and(Ok(Self { address, pages })),
+                result => {
+                    // If it failed halfway, dropping this frees the pages that were moved.
+                    let upload = Self { address, pages };
+                    result?;
+                    return Ok(upload);
+                }
             }
         }
     }
@@ -74,7 +79,11 @@ impl Init {
             Some(role) => self.swap_to(role, executable, courier.task)?,
             None => self.list(executable),
         }
-        let role = role.map_or(Program::SERVES_NOTHING, |_| program.serves);
+        let role = if role.is_some() {
+            program.serves
+        } else {
+            Program::SERVES_NOTHING
+        };
         Ok(Installed {
             name: program.name,
             role,
@@ -83,16 +92,11 @@ impl Init {
 
     /// mkimage has checked it too, but the machine may have booted with other files.
     fn check_pushed(&self, program: &Program, image: Image) -> Explained {
-        let running = self
-            .processes
-            .living
-            .iter()
-            .map(|process| &process.executable);
-        let others = running.chain(&self.programs).chain(&self.originals);
+        let originals = self.originals.iter().map(|original| original.program);
         rules::check_pushed(
             program,
             image.roles,
-            others.map(|other| other.program),
+            self.known_programs().chain(originals),
             crate::memory::image().roles,
         )
         .map_err(|violation| violation.to_string())
@@ -111,7 +115,8 @@ impl Init {
         }
         log::info!("{} was pushed", executable.name());
         for (role, names) in self.roles.iter_mut().zip(executable.image.names()) {
-            // A shell is not swapped, so that nobody's command is cut short. Its next start is new.
+            // A running shell is left alone, so that no command is cut short. The new program takes
+            // over when it next restarts.
             if role.entry.kind() == RoleKind::Shell && role.entry.default == executable.program.name
             {
                 role.driver = Some(executable.clone());

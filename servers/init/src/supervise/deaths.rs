@@ -1,4 +1,10 @@
-//! What follows when a server has died: a restart, a step back from a swap, or another driver.
+//! What `init` does when a server has died. `recover` tells four cases apart:
+//!
+//! 1. Somebody killed it. It is restarted, and the death is not held against it.
+//! 2. It was being swapped in. The role goes back to its previous driver.
+//! 3. It exited before it was ready, which means that its hardware is missing. The next driver is
+//!    tried.
+//! 4. It crashed or hung. `recovery.rs` chooses a remedy by how often that has happened.
 
 use alloc::format;
 use alloc::rc::Rc;
@@ -11,15 +17,16 @@ use pome_protocols::system::Departure;
 use pome_rt::sys;
 
 use super::recovery::Remedy;
-use super::{Phase, Supervised};
+use super::{Phase, Swap};
 use crate::devices::log::task_page;
 use crate::loader::Executable;
 use crate::{Init, find};
 
 /// Why a server's task is being ended.
 pub enum Death {
-    /// Somebody asked for it, so it says nothing of the server.
+    /// Somebody asked for it, so it is not the server's fault. The text is for the log.
     Ordered(&'static str),
+    /// It faulted, panicked or hung. The text says how.
     Crashed(String),
     /// It exited, with this reason.
     Exited(String),
@@ -27,7 +34,9 @@ pub enum Death {
 
 impl Init {
     pub(crate) fn end_server(&mut self, role: Endpoint, death: Death) {
-        match self.stop_server(role, !matches!(death, Death::Ordered(_))) {
+        let died_by_itself = !matches!(death, Death::Ordered(_));
+        match self.stop_server(role, died_by_itself) {
+            // The outgoing driver has finished parking, or died of it. Either way the next starts.
             Phase::Parking(_) => self.start_server(role),
             phase => self.recover(role, death, matches!(phase, Phase::Running(_))),
         }
@@ -38,6 +47,7 @@ impl Init {
         self.health(role).departure = Some(Departure::Hung);
     }
 
+    /// Chooses what to run next in a role whose server has gone.
     pub(super) fn recover(&mut self, role: Endpoint, death: Death, was_ready: bool) {
         let driver = self.role(role).driver.clone().expect("it has just died");
         let (name, role_name) = (driver.name(), self.role(role).entry.name);
@@ -54,12 +64,16 @@ impl Init {
         };
         self.role(role).pages.directory.has_crashed.set(1);
 
-        if let Some((asker, previous)) = self.health(role).swap.take() {
+        if let Some(Swap {
+            requester,
+            previous,
+        }) = self.health(role).swap.take()
+        {
             let kept = previous.as_ref().map_or("nothing", |kept| kept.name());
             let report = format!("{name} {what}; {role_name} goes back to {kept}");
             log::warn!("{report}");
-            if asker.inspect().is_ok() {
-                task_page(asker.0).write_letter(report);
+            if requester.inspect().is_ok() {
+                task_page(requester.0).write_text(report);
             }
             self.health(role).departure = Some(Departure::RolledBack);
             return self.change_driver(role, previous);
@@ -71,77 +85,85 @@ impl Init {
             log::warn!("{name} {what}");
             self.health(role).restarts += 1;
             self.health(role).departure = Some(Departure::Crashed);
-            self.treat(role, driver.clone(), was_ready);
+            self.apply_remedy(role, driver.clone(), was_ready);
         }
     }
 
-    /// The role's default and fallbacks. A pushed version of one is not trusted as these are.
+    /// The role's default and fallbacks, as they were at boot. A pushed version of one does not
+    /// count, since it is less trusted.
     fn usual_drivers(&self, role: Endpoint) -> impl Iterator<Item = Rc<Executable>> {
         let entry = self.role(role).entry;
         let names = [entry.default].into_iter().chain(entry.fallbacks);
         names.filter_map(|name| find(&self.originals, name.as_str()))
     }
 
+    /// The usual driver after the one called `name`, or the first if that is not one of them.
+    fn usual_driver_after(&self, role: Endpoint, name: &str) -> Option<Rc<Executable>> {
+        let usual = Vec::from_iter(self.usual_drivers(role));
+        match usual.iter().position(|driver| driver.name() == name) {
+            Some(index) => usual.get(index + 1).cloned(),
+            None => usual.first().cloned(),
+        }
+    }
+
     /// A driver that could take over the role's state from `failed`, and has not been tried.
-    fn stand_in(&self, role: Endpoint, failed: &Rc<Executable>) -> Option<Rc<Executable>> {
-        let (tried, mut usual) = (&self.role(role).health.tried, self.usual_drivers(role));
+    fn substitute(&self, role: Endpoint, failed: &Rc<Executable>) -> Option<Rc<Executable>> {
+        let tried = &self.role(role).health.tried;
         let is_fit = |other: &Rc<Executable>| {
-            // There is no going back to a version that the clients would not understand.
-            other.program.version.agrees_with(failed.program.version)
-                && !tried
-                    .iter()
-                    .chain([failed])
-                    .any(|dead| Rc::ptr_eq(dead, other))
+            let has_failed =
+                Rc::ptr_eq(other, failed) || tried.iter().any(|dead| Rc::ptr_eq(dead, other));
+            // The clients would not understand another version of the protocol.
+            !has_failed && other.program.version.agrees_with(failed.program.version)
         };
         if self.role(role).pages.is_service {
-            // Two services of one role need not agree on what its state means.
-            let is_usual = usual.any(|usual| Rc::ptr_eq(&usual, failed));
-            return self
+            // Two services of one role need not agree on what its state means. So the only step
+            // is from a program that was pushed or swapped in, back to the default.
+            if self
                 .usual_drivers(role)
-                .next()
-                .filter(|_| !is_usual)
-                .filter(is_fit);
+                .any(|usual| Rc::ptr_eq(&usual, failed))
+            {
+                return None;
+            }
+            return self.usual_drivers(role).next().filter(is_fit);
         }
         let others = self
             .originals
             .iter()
             .filter(|other| other.program.serves() == Some(role));
-        usual.chain(others.cloned()).find(is_fit)
+        self.usual_drivers(role).chain(others.cloned()).find(is_fit)
     }
 
     /// Goes on to the next driver, since this one has not found its hardware.
     fn skip_driver(&mut self, role: Endpoint, driver: Rc<Executable>, what: &str) {
-        let (
-            Supervised {
-                entry,
-                health,
-                pages,
-                ..
-            },
-            name,
-        ) = (self.role(role), driver.name());
+        let name = driver.name();
+        let supervised = self.role(role);
+        let health = &supervised.health;
         // After a death, any driver is better than none. At boot, only the usual ones are wanted.
         let has_died = health.history.deaths_in_a_row > 0 || !health.tried.is_empty();
-        let is_stand_in = has_died && !health.history.has_discarded_state && !pages.is_service;
-        let usual = Vec::from_iter(self.usual_drivers(role));
-        let next = match usual.iter().position(|usual| usual.name() == name) {
-            _ if is_stand_in => self.stand_in(role, &driver),
-            Some(index) => usual.get(index + 1).cloned(),
-            None => usual.first().cloned(),
+        let is_substitute =
+            has_died && !health.history.has_discarded_state && !supervised.pages.is_service;
+        let next = if is_substitute {
+            self.substitute(role, &driver)
+        } else {
+            self.usual_driver_after(role, name)
         };
-        match &next {
-            _ if entry.is_optional != 0 => {}
-            Some(next) => log::warn!("{name} {what}; trying {}", next.name()),
-            None => log::warn!("{name} {what}; there is no other driver to try"),
+        if supervised.entry.is_optional == 0 {
+            match &next {
+                Some(next) => log::warn!("{name} {what}; trying {}", next.name()),
+                None => log::warn!("{name} {what}; there is no other driver to try"),
+            }
         }
-        match next {
-            None if is_stand_in => self.start_afresh(role, "no driver works"),
-            _ if is_stand_in => self.replace(role, driver.clone(), next),
-            _ => self.change_driver(role, next),
+        if !is_substitute {
+            self.change_driver(role, next);
+        } else if next.is_some() {
+            self.replace(role, driver.clone(), next);
+        } else {
+            self.start_afresh(role, "no driver works");
         }
     }
 
-    fn treat(&mut self, role: Endpoint, driver: Rc<Executable>, was_ready: bool) {
+    /// Counts a crash of `driver`, and does what `recovery.rs` chooses for it.
+    fn apply_remedy(&mut self, role: Endpoint, driver: Rc<Executable>, was_ready: bool) {
         let (name, role_name) = (driver.name(), self.role(role).entry.name);
         let is_service = self.role(role).pages.is_service;
         let health = self.health(role);
@@ -151,7 +173,7 @@ impl Init {
         {
             health.tried.clear();
         }
-        let other = self.stand_in(role, &driver);
+        let other = self.substitute(role, &driver);
         let history = &mut self.health(role).history;
         // A service that dies before it gets to any call is no more use than one that cannot start.
         let has_worked = was_ready && (!is_service || history.last_call.is_some());
@@ -165,11 +187,13 @@ impl Init {
                 log::warn!("{died}; replacing it with {next}");
                 return self.replace(role, driver.clone(), other);
             }
-            // A service's state is somebody's data, and no request that killed it has changed it.
-            // What may be killing it is a client's end, so those go untold.
+            // A service's state is somebody's data, so only a person may discard it. The server may
+            // be dying as it cleans up after a client, so ended clients are released without it.
             Remedy::DiscardState if is_service => {
                 log::warn!("{died}; if its state is to blame, `reset {role_name}` discards it");
-                (0..MAX_CLIENTS).for_each(|index| _ = self.role(role).release_client(index));
+                for index in 0..MAX_CLIENTS {
+                    _ = self.role(role).release_client(index);
+                }
             }
             Remedy::DiscardState if !history.has_discarded_state => {
                 return self.start_afresh(role, &died);
@@ -186,6 +210,7 @@ impl Init {
         }
     }
 
+    /// Changes to the driver `next`, and remembers not to try `failed` again.
     fn replace(&mut self, role: Endpoint, failed: Rc<Executable>, next: Option<Rc<Executable>>) {
         self.health(role).tried.push(failed);
         self.health(role).history.deaths_in_a_row = 0;
@@ -200,7 +225,8 @@ impl Init {
         );
         self.discard_state(role);
         let history = &mut self.health(role).history;
-        (history.deaths_in_a_row, history.has_discarded_state) = (0, true);
+        history.deaths_in_a_row = 0;
+        history.has_discarded_state = true;
         let default = self.usual_drivers(role).next();
         self.change_driver(role, default);
     }

@@ -1,11 +1,20 @@
-//! Finds servers that hang, and injects the faults that `hang` and `chaos` ask for.
+//! All that `init` does by the clock: the watchdog's rounds, delayed restarts, and the faults that
+//! `hang` and `chaos` inject.
+//!
+//! A task has only one alarm, so it is always set for whichever of those is due first. When a round
+//! finds every server idle, the rounds stop, and the kernel is asked to say when some task runs
+//! again. So an idle machine takes no interrupts for the watchdog.
+//!
+//! To inject a fault at a chosen instruction, the kernel single-steps the server and raises a debug
+//! exception there. That reaches `init` like any fault, and `crash/` passes it on to
+//! `inject_fault`.
 
 use alloc::format;
 use core::time::Duration;
 
 use pome_abi::image::RoleKind;
 use pome_abi::{Endpoint, Grant, StartReason};
-use pome_protocols::system::Mishap;
+use pome_protocols::system::InjectedFault;
 use pome_rt::sys::{self, KernelTime};
 
 use super::watchdog::{ROUND, Verdict};
@@ -17,27 +26,30 @@ const INJECTION_TIMEOUT: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy)]
 pub enum Injection {
-    /// The server is being single-stepped towards it, until this time at the latest.
-    Pending(Mishap, KernelTime),
-    /// The server has been made to spin.
+    /// The server is being single-stepped towards the fault, which comes by this time at the
+    /// latest.
+    Pending(InjectedFault, KernelTime),
+    /// The server has been put in an endless loop, for the watchdog to find.
     Spinning,
 }
 
 impl Supervised {
+    /// When the role's delayed restart or pending fault is due.
     fn deadline(&self) -> Option<KernelTime> {
         match (self.health.phase, self.health.injection) {
-            (Phase::BackingOff(time), _) | (_, Some(Injection::Pending(_, time))) => Some(time),
+            (Phase::BackingOff(time), _) => Some(time),
+            (_, Some(Injection::Pending(_, time))) => Some(time),
             _ => None,
         }
     }
 }
 
 impl Init {
-    /// Has a role's server crash or hang when it has run this many more instructions.
+    /// Makes a role's server crash or hang after it has run `instructions` more instructions.
     pub(crate) fn schedule_fault(
         &mut self,
         role: Endpoint,
-        fault: Mishap,
+        fault: InjectedFault,
         instructions: u32,
     ) -> Explained {
         let Supervised { entry, health, .. } = self.role_mut(role);
@@ -47,18 +59,18 @@ impl Init {
                 entry.name
             ));
         };
-        if fault == Mishap::Hang && health.watchdog.is_off() {
+        if fault == InjectedFault::Hang && health.watchdog.is_off() {
             return Err(format!(
                 "the {} role's watchdog is off, so it would hang for good",
                 entry.name
             ));
         }
         health.injection = Some(Injection::Pending(fault, sys::now() + INJECTION_TIMEOUT));
-        if instructions == 0
-            || task
+        let is_stepping = instructions > 0
+            && task
                 .grant(Grant::FaultAfter, instructions.into(), 0)
-                .is_err()
-        {
+                .is_ok();
+        if !is_stepping {
             self.inject_fault(role);
         }
         Ok(())
@@ -68,9 +80,14 @@ impl Init {
     pub(crate) fn inject_fault(&mut self, role: Endpoint) -> bool {
         let Supervised { driver, health, .. } = self.role_mut(role);
         match (health.injection, health.phase, driver) {
-            (Some(Injection::Pending(Mishap::Hang, _)), Phase::Running(task), Some(driver)) => {
-                (health.injection, health.trouble_since) =
-                    (Some(Injection::Spinning), Some(sys::now()));
+            (
+                Some(Injection::Pending(InjectedFault::Hang, _)),
+                Phase::Running(task),
+                Some(driver),
+            ) => {
+                health.injection = Some(Injection::Spinning);
+                health.trouble_since = Some(sys::now());
+                // Entered with this reason, a program loops for ever.
                 _ = task.start(driver.program.entry, StartReason::Hang);
             }
             (Some(Injection::Pending(..)), ..) => {
@@ -81,10 +98,11 @@ impl Init {
         true
     }
 
-    /// Sets the alarm for whatever is due next. If any task `has_run`, that includes a round.
+    /// Sets the alarm for whatever is due next. If some task `has_run`, the rounds are started
+    /// again.
     pub(crate) fn set_alarm(&mut self, has_run: bool) {
-        if has_run {
-            self.next_round.get_or_insert_with(|| sys::now() + ROUND);
+        if has_run && self.next_round.is_none() {
+            self.next_round = Some(sys::now() + ROUND);
         }
         let next = self
             .roles
@@ -92,27 +110,28 @@ impl Init {
             .filter_map(Supervised::deadline)
             .chain(self.next_round)
             .min();
-        if core::mem::replace(&mut self.alarm, next) != next {
+        if self.alarm != next {
+            self.alarm = next;
             sys::set_alarm(next);
         }
     }
 
+    /// Does whatever is due.
     pub(crate) fn alarm_rang(&mut self) {
         let now = sys::now();
         let is_round = self.next_round.take_if(|round| *round <= now).is_some();
         let mut is_quiet = true;
         for role in self.endpoints() {
-            if self
-                .role(role)
-                .deadline()
-                .is_some_and(|deadline| deadline <= now)
-            {
-                if !self.inject_fault(role) {
+            let deadline = self.role(role).deadline();
+            if deadline.is_some_and(|deadline| deadline <= now) {
+                // What is due is a fault, or else a delayed restart.
+                let was_fault = self.inject_fault(role);
+                if !was_fault {
                     self.start_server(role);
                 }
                 is_quiet = false;
             } else if is_round {
-                is_quiet &= self.look_at(role) == Verdict::Idle;
+                is_quiet &= self.check_server(role) == Verdict::Idle;
             }
         }
         if is_round && !is_quiet {
@@ -126,12 +145,15 @@ impl Init {
         }
     }
 
-    fn look_at(&mut self, role: Endpoint) -> Verdict {
-        let task = self
-            .role(role)
-            .task()
-            .filter(|_| self.role(role).entry.kind() != RoleKind::App);
-        let Some((task, Ok((report, awaited)))) = task.map(|task| (task, task.inspect())) else {
+    /// Has the watchdog judge one role's task, and ends that if it is hung.
+    fn check_server(&mut self, role: Endpoint) -> Verdict {
+        if self.role(role).entry.kind() == RoleKind::App {
+            return Verdict::Idle;
+        }
+        let Some(task) = self.role(role).task() else {
+            return Verdict::Idle;
+        };
+        let Ok((report, awaited)) = task.inspect() else {
             return Verdict::Idle;
         };
         let health = self.health(role);
@@ -140,14 +162,15 @@ impl Init {
             _ => health.watchdog.judge_start(&report),
         };
         if let Verdict::Hung(what) = verdict {
-            // The watchdog is not told of an injected hang: it has to find that like any other.
+            // The watchdog had to find an injected hang like any other, but the server is not to
+            // blame for it.
             let death = match health.injection {
                 Some(Injection::Spinning) => Death::Ordered(what),
                 _ => Death::Crashed(what.into()),
             };
-            self.processes
-                .get(task.0)
-                .inspect(|process| process.log_backtrace(None));
+            if let Some(process) = self.processes.get(task.0) {
+                process.log_backtrace(None);
+            }
             self.end_hung_server(role, death);
         }
         verdict

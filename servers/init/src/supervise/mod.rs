@@ -1,8 +1,21 @@
-//! Keeps each role filled, whether with a driver, a service or a shell.
+//! Keeps a server running in each role, whether that is a driver, a service or a shell.
 //!
-//! Boot, restart and swap all end in `start_server`: a new task gets the role's endpoint and saved
-//! state. When the program changes, the old one first runs once more to park its hardware. The
-//! kernel has revoked its ports, IRQs and memory by destroying its task.
+//! Clients call a role's endpoint, and the role's state lies in pages that `init` owns. Both
+//! outlive the server. So boot, restart and swap all end in the same function, `start_server`,
+//! which gives them to a new task. The old task needs no cleaning up: the kernel took back its
+//! ports, IRQs and memory when it was destroyed.
+//!
+//! Each role is in one [`Phase`]:
+//!
+//! ```text
+//! boot      Empty   -> Starting -> Running
+//! restart   Running -> (BackingOff ->) Starting -> Running
+//! swap      Running -> Parking -> Starting -> Running
+//! ```
+//!
+//! `deaths.rs` acts when a server has died, by the policy in `recovery.rs`. `faults.rs` runs the
+//! watchdog, whose rules are in `watchdog.rs` and `hogs.rs`. Throughout, `driver` means the program
+//! that fills a role, even if it is a service or a shell, and `server` means the task that runs it.
 
 mod deaths;
 mod faults;
@@ -28,19 +41,22 @@ use crate::loader::{Executable, Launch};
 use crate::processes::Kind;
 use crate::role_pages::RolePages;
 use crate::working_copy::WorkingCopy;
-use crate::{Explained, Init, find};
+use crate::{DIRECTORY_CHANGED, Explained, Init, find};
 pub(crate) use deaths::Death;
 use faults::Injection;
-use recovery::History;
+use recovery::{Call, History};
 use watchdog::Watchdog;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Phase {
+    /// The role has no task.
     #[default]
     Empty,
-    /// The task is the outgoing driver.
+    /// The outgoing driver is running once more, to leave its device quiet for the next.
     Parking(Task),
+    /// The server keeps dying, so the next start waits until this time.
     BackingOff(KernelTime),
+    /// The task holds the endpoint, and has not yet said that it is ready.
     Starting(Task),
     Running(Task),
 }
@@ -57,31 +73,40 @@ pub(crate) struct Supervised {
     pub health: Health,
 }
 
+/// What `init` remembers of a role's servers, to decide what to do when one fails.
 #[derive(Default)]
 pub(crate) struct Health {
     phase: Phase,
-    /// During a swap: who asked for it, and the driver to go back to.
-    swap: Option<(Task, Option<Rc<Executable>>)>,
+    /// Set from the request for a swap until the new driver is ready.
+    swap: Option<Swap>,
+    /// A fault that is being injected, to test recovery.
     injection: Option<Injection>,
     pub watchdog: Watchdog,
     history: History,
-    /// The drivers that have been replaced in this row of deaths.
+    /// The drivers that have been replaced because they kept dying.
     tried: Vec<Rc<Executable>>,
     /// A task, and the driver that the role gets back when that ends.
     to_restore: Option<(Task, Rc<Executable>)>,
+    /// When the role last lost its server, if it has no working one yet.
     trouble_since: Option<KernelTime>,
     pub restarts: u32,
+    /// How long the role was without a working server, the last time.
     pub last_recovery: Duration,
     pub departure: Option<Departure>,
 }
 
+struct Swap {
+    requester: Task,
+    /// The driver to go back to if the new one does not start.
+    previous: Option<Rc<Executable>>,
+}
+
 impl Supervised {
     pub fn new(role: Endpoint, entry: &'static RoleEntry, names: Names) -> kernel::Result<Self> {
-        let (pages, names) = (RolePages::new(role, entry)?, names.0.into());
         Ok(Self {
             entry,
-            pages,
-            names,
+            pages: RolePages::new(role, entry)?,
+            names: names.0.into(),
             driver: None,
             working_copy: None,
             health: Health::default(),
@@ -96,7 +121,14 @@ impl Supervised {
         }
     }
 
-    /// That, or the task that parks the hardware.
+    /// Does nothing while the role has no server.
+    pub fn notify_server(&self, news: Notifications) {
+        if let Some(server) = self.server() {
+            server.notify(news);
+        }
+    }
+
+    /// The server, or else the task that is parking the hardware.
     pub fn task(&self) -> Option<Task> {
         match self.health.phase {
             Phase::Parking(task) => Some(task),
@@ -104,20 +136,25 @@ impl Supervised {
         }
     }
 
+    /// Whether no start, swap or injected fault is under way.
     pub fn is_settled(&self) -> bool {
         let is_at_rest = matches!(self.health.phase, Phase::Running(_) | Phase::Empty);
         is_at_rest && self.health.injection.is_none()
     }
 
-    /// Returns its address. No server may be running in the role.
+    /// Makes or repairs the working copy of `driver`, and returns its address. No server may be
+    /// running in the role.
     fn undamaged_copy_of(&mut self, driver: &Rc<Executable>) -> kernel::Result<u64> {
         let kept = self
             .working_copy
             .take()
-            .filter(|copy| Rc::ptr_eq(&copy.of, driver));
-        let copy = kept.map_or_else(|| WorkingCopy::new(self.pages.role, driver.clone()), Ok)?;
+            .filter(|copy| Rc::ptr_eq(&copy.executable, driver));
+        let copy = match kept {
+            Some(copy) => copy,
+            None => WorkingCopy::new(self.pages.role, driver.clone())?,
+        };
         let copy = self.working_copy.insert(copy);
-        copy.mend();
+        copy.repair();
         Ok(copy.address)
     }
 
@@ -130,29 +167,35 @@ impl Supervised {
 
     /// Notes that an app has begun to serve the role.
     pub fn set_app(&mut self, task: Task, app: Rc<Executable>) {
-        (self.driver, self.health.phase) = (Some(app), Phase::Starting(task));
+        self.driver = Some(app);
+        self.health.phase = Phase::Starting(task);
     }
 
-    /// Notes that the server has taken over, and returns its program and whether that ends a swap.
+    /// Notes that the server has taken over. Returns its program, and whether this completes a
+    /// swap.
     pub fn mark_ready(&mut self, server: Task) -> Option<(Rc<Executable>, bool)> {
-        let is_starting = self.health.phase == Phase::Starting(server);
-        let driver = self.driver.clone().filter(|_| is_starting)?;
+        if self.health.phase != Phase::Starting(server) {
+            return None;
+        }
+        let driver = self.driver.clone()?;
         self.health.phase = Phase::Running(server);
         if let Some(since) = self.health.trouble_since.take() {
             self.health.last_recovery = sys::now() - since;
         }
-        // It looks at its devices once, and then rearms them.
+        // Its PCI devices cannot interrupt yet. This makes it check them once, and then rearm them.
         if driver.program.pci().next().is_some() {
             server.notify(Notifications::PCI);
         }
         if self.pages.is_service {
-            // Wakes, ends and interrupts may all have been lost with the last server.
+            // Notifications that the last server had yet to send or handle died with it. So send
+            // every kind again: one too many does no harm.
             self.pages.wake_clients();
             self.pages.directory.has_crashed.set(0);
             let irqs = driver.program.irqs().map(Notifications::irq);
-            server.notify(irqs.fold(Notifications::signal(1), |all, irq| all | irq));
+            server.notify(irqs.fold(DIRECTORY_CHANGED, |all, irq| all | irq));
         }
-        Some((driver, self.health.swap.take().is_some()))
+        let was_swapped = self.health.swap.take().is_some();
+        Some((driver, was_swapped))
     }
 }
 
@@ -163,6 +206,12 @@ impl Init {
 
     pub(crate) fn role(&self, role: Endpoint) -> &Supervised {
         &self.roles[role.index()]
+    }
+
+    pub(crate) fn role_named(&self, name: &str) -> Option<&Supervised> {
+        self.roles
+            .iter()
+            .find(|role| role.entry.name.as_str() == name)
     }
 
     pub(crate) fn role_mut(&mut self, role: Endpoint) -> &mut Supervised {
@@ -188,14 +237,16 @@ impl Init {
 
     /// From now on, calls to the role fail at once.
     pub(crate) fn leave_empty(&mut self, role: Endpoint) {
-        (self.role_mut(role).driver, self.health(role).phase) = (None, Phase::Empty);
+        self.role_mut(role).driver = None;
+        self.health(role).phase = Phase::Empty;
         self.role_mut(role).working_copy = None;
         self.health(role).swap = None;
         kernel::close(role);
         self.role(role).pages.wake_clients();
     }
 
-    /// Starts the role's driver, to serve if it is given the role's `pages`, and else to park.
+    /// Starts `driver` in a new task. With the role's `pages` it is to serve, and without them only
+    /// to park its hardware.
     fn launch(
         &mut self,
         role: Endpoint,
@@ -208,19 +259,18 @@ impl Init {
             launch.working_copy = Some(copy.map_err(|error| error.to_string())?);
         }
         self.health(role).watchdog = Watchdog::new(driver.program.watchdog_milliseconds);
-        let task = self.launch_task(
-            &driver,
-            &devices::command_of(&driver, self.role(role)),
-            launch,
-        )?;
+        let command = devices::command_of(&driver, self.role(role));
+        let task = self.launch_task(&driver, &command, launch)?;
         self.processes.add(task, driver, Kind::Server(role), launch);
         Ok(task)
     }
 
+    /// Starts the role's driver as its server, or leaves the role empty if it has none.
     fn start_server(&mut self, role: Endpoint) {
         let Supervised { entry, pages, .. } = *self.role(role);
         let Some(driver) = self.role(role).driver.clone() else {
-            if let (0, name) = (entry.is_optional, entry.name) {
+            if entry.is_optional == 0 {
+                let name = entry.name;
                 log::error!("the {name} role is left empty; `swap {name} DRIVER` can fill it");
             }
             self.disconnect(|client| client.role.get() == role);
@@ -244,6 +294,7 @@ impl Init {
     /// Parks the driver that has just left the role, and then starts `next`.
     fn change_driver(&mut self, role: Endpoint, next: Option<Rc<Executable>>) {
         let last = core::mem::replace(&mut self.role_mut(role).driver, next);
+        // A driver whose PCI device is missing has nothing to park.
         let last = last.filter(|last| self.pci.wanted_by(last.program).is_ok());
         let parking = last.and_then(|last| self.launch(role, last, None).ok());
         match parking {
@@ -252,20 +303,27 @@ impl Init {
         }
     }
 
-    /// Destroys the role's task, and returns the phase that it was in.
-    fn stop_server(&mut self, role: Endpoint, blames_call: bool) -> Phase {
+    /// Destroys the role's task, and returns the phase that the role was in.
+    ///
+    /// The call that it was working on goes to the next server. But if it `died_by_itself`, that
+    /// call may be the cause, and may be failed instead.
+    fn stop_server(&mut self, role: Endpoint, died_by_itself: bool) -> Phase {
         let is_service = self.role(role).pages.is_service;
         let (task, health) = (self.role(role).task(), self.health(role));
         health.trouble_since.get_or_insert_with(sys::now);
         health.injection = None;
         let phase = core::mem::take(&mut health.phase);
         if let Some(task) = task {
-            let caller = task.inspect().map(|(report, _)| Task(report.caller));
-            let call = caller.and_then(|caller| Ok((caller.0, caller.inspect()?.0.calls)));
-            // A built-in role's state may be what is deadly, and the caller is not to die of that.
-            let is_hope = !is_service && !health.history.has_discarded_state;
-            let fate = blames_call.then(|| health.history.fate_of(call.ok(), is_hope));
-            self.destroy(task, fate.unwrap_or(InterruptedCall::Retry));
+            let mut interrupted = InterruptedCall::Retry;
+            if died_by_itself {
+                // In a built-in role the cause may be the saved state. Until that has been
+                // discarded, the caller is not blamed.
+                let state_is_suspect = !is_service && !health.history.has_discarded_state;
+                interrupted = health
+                    .history
+                    .fate_of(call_in_progress(task), state_is_suspect);
+            }
+            self.destroy(task, interrupted);
         }
         phase
     }
@@ -274,31 +332,43 @@ impl Init {
     fn discard_state(&mut self, role: Endpoint) {
         _ = self.role(role).pages.renew_state();
         self.disconnect(|client| client.role.get() == role);
-        // What a built-in role's callers are waiting for, such as an alarm, they must ask for again.
+        // A built-in role has now forgotten what its clients wait for, such as their alarms. Waking
+        // them makes them ask again.
         for process in &self.processes.living {
             let call = process.executable.program.call_to(role);
-            if let (Some(call), false) = (call, self.role(role).pages.is_service) {
+            if let Some(call) = call
+                && !self.role(role).pages.is_service
+            {
                 process.task.notify(Notifications::wake(call.slot()));
             }
         }
     }
 
-    /// Starts to replace the role's driver. If that fails, the letter of `by` will say why.
-    pub(crate) fn swap_to(&mut self, role: Endpoint, next: Rc<Executable>, by: Task) -> Explained {
+    /// Starts to replace the role's driver. If the new one then fails to start, the reason is
+    /// written to the task page of `requester`.
+    pub(crate) fn swap_to(
+        &mut self,
+        role: Endpoint,
+        next: Rc<Executable>,
+        requester: Task,
+    ) -> Explained {
         let (name, health) = (self.role(role).entry.name, &self.role(role).health);
         if health.swap.is_some() || matches!(health.phase, Phase::Parking(_)) {
             return Err(format!("the {name} role is changing drivers already"));
         }
         self.check_clients(role, &next)?;
         log::info!("swapping {name} to {}", next.name());
-        task_page(by.0).write_letter("");
-        self.health(role).swap = Some((by, self.role(role).driver.clone()));
+        task_page(requester.0).write_text("");
+        self.health(role).swap = Some(Swap {
+            requester,
+            previous: self.role(role).driver.clone(),
+        });
         self.health(role).departure = Some(Departure::Swapped);
         self.install_driver(role, Some(next));
         Ok(())
     }
 
-    /// Ends the role's server, and starts `next` with a clean record.
+    /// Ends the role's server, forgets its deaths, and starts `next`.
     fn install_driver(&mut self, role: Endpoint, next: Option<Rc<Executable>>) {
         self.health(role).history = History::default();
         self.health(role).tried.clear();
@@ -311,16 +381,16 @@ impl Init {
         }
     }
 
-    /// Undoes the swaps of a task that asked for that, and has ended.
+    /// Puts back the drivers that `ended` asked to have restored when it ends.
     pub(crate) fn restore_drivers(&mut self, ended: Task) {
         for role in self.endpoints() {
             let Supervised { health, driver, .. } = self.role_mut(role);
             if let Some((_, original)) = health.to_restore.take_if(|(task, _)| *task == ended) {
                 health.swap = None;
-                if !driver
+                let is_original = driver
                     .as_ref()
-                    .is_some_and(|driver| Rc::ptr_eq(driver, &original))
-                {
+                    .is_some_and(|driver| Rc::ptr_eq(driver, &original));
+                if !is_original {
                     health.departure = Some(Departure::Swapped);
                     self.install_driver(role, Some(original));
                 }
@@ -328,6 +398,7 @@ impl Init {
         }
     }
 
+    /// Discards the role's state, and starts its default driver.
     pub(crate) fn reset_role(&mut self, role: Endpoint) {
         let entry = self.role(role).entry;
         log::info!("resetting {}", entry.name);
@@ -339,4 +410,12 @@ impl Init {
         self.discard_state(role);
         self.install_driver(role, find(&self.programs, entry.default.as_str()));
     }
+}
+
+/// The call that `server` is working on, if there is one.
+fn call_in_progress(server: Task) -> Option<Call> {
+    let (server_report, _) = server.inspect().ok()?;
+    let caller = server_report.caller;
+    let (caller_report, _) = Task(caller).inspect().ok()?;
+    Some((caller, caller_report.calls))
 }

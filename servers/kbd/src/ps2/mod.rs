@@ -1,5 +1,10 @@
 //! Turns the bytes of a PS/2 keyboard and mouse into reports.
 //!
+//! A key or a movement may take several bytes, and the driver can be killed between any two. The
+//! controller gives up each byte only once. So a byte is read straight into saved state, the
+//! [`Inbox`], and the decoder's own state is a [`Bookmark`], which is committed together with each
+//! report. A new driver goes on from exactly there.
+//!
 //! `pome-driver` compiles this folder too, for drivers that implement only its `Keyboard` trait.
 
 mod mouse;
@@ -16,16 +21,17 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, transmute};
 use mouse::Packet;
 use scancodes::{Prefix, Scancodes};
 
-/// Neither the release of a key nor a mouse's byte: its movements stop at 127.
+/// Marks an empty inbox. It is no key's release, and as a movement it would be -128, where a mouse
+/// stops at -127.
 const NEVER_SENT: u8 = 0x80;
 /// The bytes of a sequence come together. One that stops for this long has lost its end.
 const SEQUENCE_TIMEOUT: Duration = Duration::from_millis(20);
 
-/// All that one byte can change.
+/// The decoder's state: all that one byte can change.
 #[derive(Clone, Copy, Default, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
 struct Bookmark {
-    /// How many have been decoded. It wraps.
+    /// How many bytes have been decoded. It wraps.
     bytes: u16,
     prefix: Prefix,
     packet: Packet,
@@ -91,17 +97,18 @@ impl<Controller: Keyboard> Ps2<Controller> {
     fn fetch_reports(&mut self, queue: &mut Queue) {
         self.has_reports = false;
         while self.pointer_kind == PointerKind::Absolute
-            && let Some(place) = self.controller.absolute_report()
+            && let Some(position) = self.controller.absolute_report()
         {
             let motion = RelativeReport {
-                right: place.x as i16,
-                down: place.y as i16,
-                buttons: place.buttons,
-                wheel: place.wheel,
+                right: position.x as i16,
+                down: position.y as i16,
+                buttons: position.buttons,
+                wheel: position.wheel,
             };
-            let report = match self.is_relative {
-                true => Report::Motion(motion),
-                false => Report::Place(place),
+            let report = if self.is_relative {
+                Report::Motion(motion)
+            } else {
+                Report::Position(position)
             };
             queue.add(Some(report), queue.bookmark());
         }
@@ -114,7 +121,7 @@ impl<Controller: Keyboard> Input for Ps2<Controller> {
     type Saved = Saved;
     const SAVED_AS: &str = "ps2";
 
-    /// An unread byte would block every later interrupt.
+    /// Reads until the controller is empty, since an unread byte would block every later interrupt.
     #[inline(always)]
     fn drain(&mut self, queue: &mut Queue, saved: &Saved) {
         let mut bookmark: Bookmark = transmute!(queue.bookmark());
@@ -148,7 +155,7 @@ impl<Controller: Keyboard> Input for Ps2<Controller> {
         publish(&saved.pointer_kind, self.pointer_kind as u8);
         if self.pointer_kind == PointerKind::Absolute {
             self.is_relative = self.controller.set_relative(is_wanted);
-            // Those that are waiting are of the other kind.
+            // Reports that are waiting are of the other kind, so they are thrown away.
             if saved.is_relative.get() != u8::from(self.is_relative) {
                 while self.controller.absolute_report().is_some() {}
                 publish(&saved.is_relative, self.is_relative.into());

@@ -1,4 +1,6 @@
-//! A PS/2 mouse's packets.
+//! A PS/2 mouse's packets: a byte of buttons and flags, the motion right, the motion up, and
+//! perhaps the wheel. Nothing marks the start of one, except that its first byte has a bit that is
+//! always set.
 
 use pome_driver::keyboard::{Buttons, PointerKind, RelativeReport};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
@@ -9,7 +11,7 @@ const X_SIGN: u8 = 0x10;
 const Y_SIGN: u8 = 0x20;
 const OVERFLOWS: u8 = 0xC0;
 
-/// As much of one as has come.
+/// As much of a packet as has arrived.
 #[derive(Clone, Copy, Default, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
 pub struct Packet {
@@ -17,7 +19,8 @@ pub struct Packet {
     received: u8,
 }
 
-/// Whether `bytes` could be the start of a packet. After a lost byte, this finds the way back.
+/// Whether `bytes` could be the start of a packet. After a lost byte, others are dropped until they
+/// could.
 fn is_plausible(bytes: &[u8]) -> bool {
     let agrees = |index: usize, sign: u8| {
         bytes
@@ -36,6 +39,7 @@ impl Packet {
         self.received != 0
     }
 
+    /// Adds a byte, and returns the report if that completes the packet.
     pub fn add(&mut self, kind: PointerKind, byte: u8) -> Option<RelativeReport> {
         let size = match kind {
             PointerKind::Plain => 3,

@@ -1,4 +1,6 @@
-//! Scancode set 1.
+//! Scancode set 1. A key sends one byte when it is pressed, and the same with the top bit set when
+//! it is released. Keys that the first PC lacked, such as the arrows, send the prefix `E0` before
+//! each.
 //!
 //! `pc-keyboard` supplies the tables. Its state machine is not used, because that cannot be saved,
 //! and mishandles Pause and a lone prefix.
@@ -35,6 +37,7 @@ impl Scancodes {
                 _ = set.advance_state(prefix);
             }
             let key = set.advance_state(code as u8).ok()??.code;
+            // The crate's codes from this one on are status reports, and not keys.
             (key < Key::PowerOnTestOk).then_some(key)
         };
         let plain = array::from_fn(|code| look_up(None, code));

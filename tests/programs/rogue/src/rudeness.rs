@@ -105,7 +105,7 @@ fn extremes() {
 
 fn privileges() {
     let display = Role::Display as u8;
-    TaskPage::own().write_letter("vga");
+    TaskPage::own().write_text("vga");
     for error in [
         system::CLIENT.swap(display).err(),
         system::CLIENT.strike(display, 0, 0).err(),

@@ -6,7 +6,7 @@
 use core::time::Duration;
 
 use pome_inspect::driven_role;
-use pome_protocols::system::{self, CLIENT, Mishap, Outcome};
+use pome_protocols::system::{self, CLIENT, InjectedFault, Outcome};
 use pome_rt::sys;
 
 use crate::Result;
@@ -105,7 +105,11 @@ fn await_child(expected: Outcome) {
 fn strike(role: &str, instructions: u64) -> Result {
     let role = driven_role(role)?;
     system::settled(role)?;
-    Ok(CLIENT.strike(role.index() as u8, Mishap::Crash as u8, instructions as u32)?)
+    Ok(CLIENT.strike(
+        role.index() as u8,
+        InjectedFault::Crash as u8,
+        instructions as u32,
+    )?)
 }
 
 /// Repeats `work` with the kill one instruction later each time, until the server gets through it.

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 use std::{fs, io};
 
 use crate::Qmp;
-use pome_abi::trace::{self, Buffer, EVENTS, Event, Header, Tenant};
+use pome_abi::trace::{self, Buffer, EVENTS, Event, Header, TaskRecord};
 use pome_inspect::RoleNames;
 use serde_json::json;
 use tempfile::NamedTempFile;
@@ -42,12 +42,13 @@ impl Reader {
             return Ok(());
         }
         let intact = (after + 1).saturating_sub(EVENTS).clamp(first, end);
-        let tenants = read::<Tenant>(monitor, offset_of!(Buffer, tenants), trace::TENANTS)?;
+        let records =
+            read::<TaskRecord>(monitor, offset_of!(Buffer, tenants), trace::TASK_RECORDS)?;
         let names = read::<u8>(monitor, offset_of!(Buffer, names), trace::NAMES_SIZE)?;
         let names = names.split(|&byte| byte == 0).next().unwrap_or_default();
 
         timeline.names = RoleNames::new(String::from_utf8_lossy(names).lines());
-        timeline.meet(&tenants);
+        timeline.meet(&records);
         timeline.lose(intact - self.next);
         self.next = intact;
         for event in &events[(intact - first) as usize..] {

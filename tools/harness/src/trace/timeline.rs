@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 
-use pome_abi::trace::{Event, Kind, Tenant};
+use pome_abi::trace::{Event, Kind, TaskRecord};
 use pome_abi::{Role, TaskId, TaskState};
 use pome_inspect::RoleNames;
 use pome_inspect::events::{describe, task_name};
@@ -44,7 +44,7 @@ struct Actor {
 pub struct Timeline {
     writer: Writer,
     summary: Summary,
-    tenants: HashMap<u64, Tenant>,
+    records: HashMap<u64, TaskRecord>,
     pub names: RoleNames,
     actors: HashMap<u64, Actor>,
     /// Whose slice is open, and its track and name.
@@ -60,7 +60,7 @@ impl Timeline {
         Self {
             writer,
             summary: Summary::default(),
-            tenants: HashMap::new(),
+            records: HashMap::new(),
             names: RoleNames::default(),
             actors: HashMap::new(),
             running: None,
@@ -68,17 +68,17 @@ impl Timeline {
         }
     }
 
-    pub fn meet(&mut self, tenants: &[Tenant]) {
-        for tenant in tenants.iter().filter(|tenant| tenant.pid != 0) {
-            if self.tenants.insert(tenant.id.0, *tenant).is_none() {
+    pub fn meet(&mut self, records: &[TaskRecord]) {
+        for record in records.iter().filter(|record| record.pid != 0) {
+            if self.records.insert(record.id.0, *record).is_none() {
                 self.writer
-                    .name_track(self.track(tenant.id), tenant.name.as_str());
+                    .name_track(self.track(record.id), record.name.as_str());
             }
         }
     }
 
     pub fn lacks_name_for(&self, event: &Event) -> bool {
-        event.kind() == Some(Kind::Start) && !self.tenants.contains_key(&event.peer.0)
+        event.kind() == Some(Kind::Start) && !self.records.contains_key(&event.peer.0)
     }
 
     pub fn lose(&mut self, events: u64) {
@@ -90,7 +90,7 @@ impl Timeline {
 
     pub fn reboot(&mut self) {
         self.gap("reboot");
-        let last_pid = self.tenants.drain().map(|(_, tenant)| tenant.pid).max();
+        let last_pid = self.records.drain().map(|(_, record)| record.pid).max();
         self.epoch = (self.writer.now(), self.epoch.1 + last_pid.unwrap_or(0));
     }
 
@@ -113,8 +113,8 @@ impl Timeline {
     }
 
     fn track(&self, task: TaskId) -> Track {
-        let tenant = self.tenants.get(&task.0);
-        tenant.map_or(FORGOTTEN, |tenant| Track(self.epoch.1 + tenant.pid))
+        let record = self.records.get(&task.0);
+        record.map_or(FORGOTTEN, |record| Track(self.epoch.1 + record.pid))
     }
 
     fn actor(&mut self, task: TaskId) -> &mut Actor {
@@ -134,7 +134,7 @@ impl Timeline {
             let (track, actor) = (self.track(task), self.actor(task));
             actor.is_busy = true;
             let (job, incoming) = (actor.job.clone(), std::mem::take(&mut actor.incoming));
-            let name = job.unwrap_or_else(|| task_name(task, self.tenants.get(&task.0)).into());
+            let name = job.unwrap_or_else(|| task_name(task, self.records.get(&task.0)).into());
             self.writer.begin(track, &name);
             incoming
                 .into_iter()
@@ -212,7 +212,7 @@ impl Timeline {
         let is_notable = matches!(kind, Kind::On | Kind::Fault | Kind::Start | Kind::Destroy);
         if (is_notable || event.status != 0)
             && let Some(text) = describe(event, &self.names, |task| {
-                self.tenants.get(&task.0).copied()
+                self.records.get(&task.0).copied()
             })
         {
             self.writer.mark(track, &text);

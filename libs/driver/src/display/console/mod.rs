@@ -1,9 +1,13 @@
-//! The console: 25 rows in view, the rows that have scrolled off above them, and an alternate screen.
+//! The console: 25 rows in view, the rows that have scrolled off above them, and an alternate
+//! screen for programs such as editors. The rows are a ring buffer, so scrolling moves no text: it
+//! only adds one to `top`.
 //!
 //! A write must count once, wherever its driver is killed. Most of what it does is to overwrite
-//! cells, at places that follow from the committed [`Position`], and that can simply be done again.
-//! To move cells cannot, so before the first move the screen is copied, for a retry to go back to.
+//! cells. Which ones follows from the committed [`Position`], so a retry simply overwrites the same
+//! cells again. But to move cells, as inserting a line does, cannot be repeated. So before the
+//! first move the screen is copied to [`Undo`], and a retry starts from that copy.
 
+mod codes;
 mod sequences;
 mod style;
 
@@ -91,12 +95,14 @@ impl Bytes {
 
     /// What does not fit is dropped.
     fn push(&mut self, byte: u8) {
-        if let Some(place) = self.bytes.get_mut(usize::from(self.length)) {
-            (*place, self.length) = (byte, self.length + 1);
+        if let Some(slot) = self.bytes.get_mut(usize::from(self.length)) {
+            *slot = byte;
+            self.length += 1;
         }
     }
 }
 
+/// All of the terminal's state but its cells. It is committed at the end of each write.
 #[derive(Clone, Copy, FromBytes)]
 #[repr(C)]
 struct Position {
@@ -113,7 +119,7 @@ struct Position {
     last_glyph: Glyph,
     /// The parser cannot be saved, so the next write gives a new one these bytes again.
     unfinished: Bytes,
-    /// To the writer's last question.
+    /// The answer to the writer's last question, such as where the cursor is.
     answer: Bytes,
 }
 
@@ -152,6 +158,7 @@ impl View<'_> {
 }
 
 impl Position {
+    /// Panics if the state is damaged. Repeated deaths then lead `init` to discard it.
     fn checked(self) -> Self {
         let [above, below] = self.modes.margins.map(usize::from);
         let is_on_screen = |cursor: Cursor| {
@@ -168,9 +175,10 @@ impl Position {
 
 impl Console {
     fn line(&self, is_alternate: bool, top: u32, index: usize) -> &Cell<Line> {
-        match is_alternate {
-            true => &self.alternate[index],
-            false => self.rows.at(top.wrapping_add(index as u32)),
+        if is_alternate {
+            &self.alternate[index]
+        } else {
+            self.rows.at(top.wrapping_add(index as u32))
         }
     }
 
@@ -222,8 +230,9 @@ impl Console {
 
     fn save_for_undo(&self, at: &Position) {
         publish(&self.undo.is_valid, 0);
-        self.beside_undo(at.top)
-            .for_each(|(line, copy)| copy.set(line.get()));
+        for (line, copy) in self.beside_undo(at.top) {
+            copy.set(line.get());
+        }
         self.undo.request.set(at.last_request);
         self.undo.top.set(at.top);
         publish(&self.undo.is_valid, 1);
@@ -235,8 +244,10 @@ impl Console {
             return;
         }
         if self.undo.is_valid.get() != 0 && self.undo.request.get() == at.last_request {
-            self.beside_undo(self.undo.top.get())
-                .for_each(|(line, copy)| line.set(copy.get()));
+            // This is a retry, and the last driver died after it had moved cells.
+            for (line, copy) in self.beside_undo(self.undo.top.get()) {
+                line.set(copy.get());
+            }
         }
         let last_writer = core::mem::replace(&mut at.writer, caller);
         if last_writer != caller {
@@ -244,12 +255,9 @@ impl Console {
             (at.unfinished.length, at.answer.length) = (0, 0);
         }
         at.scrolled_back = 0;
-        self.position.commit(sequences::interpret(
-            self,
-            at,
-            text,
-            last_writer == TaskId::NONE,
-        ));
+        let is_first = last_writer == TaskId::NONE;
+        let after = sequences::interpret(self, at, text, is_first);
+        self.position.commit(after);
     }
 }
 

@@ -1,5 +1,12 @@
-//! What text and control sequences do, as in a VT100 and xterm. The `vte` crate finds where each
-//! sequence ends, so one that means nothing here is swallowed whole.
+//! The terminal emulator: what text and escape sequences do, as in a VT100 and xterm.
+//!
+//! A program moves the cursor or sets a colour by printing a sequence such as `ESC [ 2 A`, which
+//! means "up two rows". The `vte` crate parses the bytes, and calls a method of [`Perform`] for
+//! each character and each whole sequence. So a sequence that means nothing here is skipped whole.
+//! `codes.rs` names those that do.
+//!
+//! A write may end in the middle of a sequence, and the parser's state cannot be saved. So the
+//! unfinished bytes are saved instead, and the next write gives them to a new parser first.
 
 use core::cell::Cell;
 use core::fmt::{self, Write};
@@ -9,6 +16,7 @@ use pome_protocols::terminal::FRESH_LINE;
 use vte::{Params, Parser, Perform};
 use zerocopy::FromZeros;
 
+use super::codes::{self, csi, esc};
 use super::{Bytes, COLUMNS, Character, Console, Line, Position, ROWS};
 use crate::display::glyphs::Glyph;
 
@@ -16,8 +24,10 @@ const TAB_STOP: usize = 8;
 /// What `` ` `` to `~` stand for in the character set for drawing lines.
 const LINE_DRAWING: &str = "♦▒    °±  ┘┐┌└┼─────├┤┴┬│≤≥π#£·";
 
-struct Pen<'console> {
+/// The console during one write.
+struct Terminal<'console> {
     console: &'console Console,
+    /// A copy, which is committed when the write is done.
     at: Position,
     has_saved_for_undo: bool,
     /// Set when the parser has done with all the bytes that it has had.
@@ -26,34 +36,34 @@ struct Pen<'console> {
 
 /// Carries out `text`, and returns the position after it.
 pub fn interpret(console: &Console, at: Position, text: &[u8], is_first: bool) -> Position {
-    let mut pen = Pen {
+    let mut terminal = Terminal {
         console,
         at,
         has_saved_for_undo: false,
         is_finished: false,
     };
     if is_first {
-        pen.erase_rows(0..ROWS);
+        terminal.erase_rows(0..ROWS);
     }
     let (mut parser, mut unfinished) = (Parser::<0>::new_with_size(), Bytes::new_zeroed());
     for &byte in at.unfinished.get().iter().chain(text) {
-        parser.advance(&mut pen, &[byte]);
+        parser.advance(&mut terminal, &[byte]);
         // A control character acts at once, even inside a sequence, and must not act again.
-        match (core::mem::take(&mut pen.is_finished), byte) {
-            (_, 0x1B) => {
+        match (core::mem::take(&mut terminal.is_finished), byte) {
+            (_, codes::ESCAPE) => {
                 unfinished = Bytes {
                     length: 1,
                     bytes: [byte; _],
                 }
             }
-            (true, _) | (_, 0x18 | 0x1A) => unfinished.length = 0,
-            (_, 0x20..) => unfinished.push(byte),
+            (true, _) | (_, codes::CANCEL | codes::SUBSTITUTE) => unfinished.length = 0,
+            (_, b' '..) => unfinished.push(byte),
             _ => {}
         }
     }
     Position {
         unfinished,
-        ..pen.at
+        ..terminal.at
     }
 }
 
@@ -64,7 +74,7 @@ impl Write for Bytes {
     }
 }
 
-impl<'console> Pen<'console> {
+impl<'console> Terminal<'console> {
     fn row(&self) -> usize {
         self.at.cursor.row.into()
     }
@@ -73,6 +83,7 @@ impl<'console> Pen<'console> {
         usize::from(self.at.cursor.column).min(COLUMNS - 1)
     }
 
+    /// The rows that scroll.
     fn region(&self) -> Range<usize> {
         let [above, below] = self.at.modes.margins.map(usize::from);
         above..ROWS - below
@@ -88,15 +99,18 @@ impl<'console> Pen<'console> {
     }
 
     fn move_to(&mut self, row: usize, column: usize) {
-        (self.at.cursor.row, self.at.cursor.column) =
-            (row.min(ROWS - 1) as u8, column.min(COLUMNS - 1) as u8);
+        self.at.cursor.row = row.min(ROWS - 1) as u8;
+        self.at.cursor.column = column.min(COLUMNS - 1) as u8;
     }
 
     /// The cursor does not leave the scroll region, if it is in it.
     fn move_by(&mut self, rows: isize, column: usize) {
-        let bounds = Some(self.region())
-            .filter(|region| region.contains(&self.row()))
-            .unwrap_or(0..ROWS);
+        let region = self.region();
+        let bounds = if region.contains(&self.row()) {
+            region
+        } else {
+            0..ROWS
+        };
         self.move_to(
             self.row()
                 .saturating_add_signed(rows)
@@ -124,7 +138,8 @@ impl<'console> Pen<'console> {
         blank: T,
         item: impl Fn(&Self, usize) -> &'console Cell<T>,
     ) {
-        if !core::mem::replace(&mut self.has_saved_for_undo, true) {
+        if !self.has_saved_for_undo {
+            self.has_saved_for_undo = true;
             self.console.save_for_undo(&self.at);
         }
         let fill = |to: usize| {
@@ -149,7 +164,7 @@ impl<'console> Pen<'console> {
             self.column()..COLUMNS,
             count,
             self.at.cursor.style.blank(),
-            |pen, column| &pen.cells()[column],
+            |terminal, column| &terminal.cells()[column],
         );
     }
 
@@ -177,20 +192,21 @@ impl<'console> Pen<'console> {
             self.shift_cells(-1);
         }
         self.cells()[self.column()].set(self.at.cursor.style.character(glyph));
-        (self.at.cursor.column, self.at.last_glyph) = (self.column() as u8 + 1, glyph);
+        self.at.cursor.column = self.column() as u8 + 1;
+        self.at.last_glyph = glyph;
     }
 
     fn erase_display(&mut self, which: u16) {
         match which {
-            0 => {
-                self.erase_line(0);
+            codes::TO_END => {
+                self.erase_line(codes::TO_END);
                 self.erase_rows(self.row() + 1..ROWS);
             }
-            1 => {
+            codes::TO_START => {
                 self.erase_rows(0..self.row());
-                self.erase_line(1);
+                self.erase_line(codes::TO_START);
             }
-            2 => {
+            codes::ALL => {
                 // What was on the screen stays within reach of scrolling.
                 if self.at.modes.is_alternate == 0 {
                     self.at.top = self.at.top.wrapping_add(self.row() as u32 + 1);
@@ -204,9 +220,9 @@ impl<'console> Pen<'console> {
     fn erase_line(&self, which: u16) {
         match which {
             // At the margin, the character that has just been printed stays.
-            0 => self.erase(self.at.cursor.column.into()..COLUMNS),
-            1 => self.erase(0..self.column() + 1),
-            2 => self.erase(0..COLUMNS),
+            codes::TO_END => self.erase(self.at.cursor.column.into()..COLUMNS),
+            codes::TO_START => self.erase(0..self.column() + 1),
+            codes::ALL => self.erase(0..COLUMNS),
             _ => {}
         }
     }
@@ -220,15 +236,16 @@ impl<'console> Pen<'console> {
     }
 
     fn set_private_mode(&mut self, number: u16, is_on: bool) {
+        let is_screen = codes::ALTERNATE_SCREEN.contains(&number);
         match number {
-            7 => self.at.modes.never_wraps = (!is_on).into(),
-            25 => self.at.modes.is_cursor_hidden = (!is_on).into(),
-            47 | 1047 | 1049 if is_on && self.at.modes.is_alternate == 0 => {
+            codes::AUTO_WRAP => self.at.modes.never_wraps = (!is_on).into(),
+            codes::SHOW_CURSOR => self.at.modes.is_cursor_hidden = (!is_on).into(),
+            _ if is_screen && is_on && self.at.modes.is_alternate == 0 => {
                 self.save_cursor();
                 self.at.modes.is_alternate = 1;
                 self.erase_rows(0..ROWS);
             }
-            47 | 1047 | 1049 if !is_on && self.at.modes.is_alternate != 0 => {
+            _ if is_screen && !is_on && self.at.modes.is_alternate != 0 => {
                 self.at.modes.is_alternate = 0;
                 self.restore_cursor();
             }
@@ -242,7 +259,7 @@ impl<'console> Pen<'console> {
     }
 }
 
-impl Perform for Pen<'_> {
+impl Perform for Terminal<'_> {
     fn print(&mut self, character: char) {
         self.is_finished = true;
         let draws_lines =
@@ -259,20 +276,23 @@ impl Perform for Pen<'_> {
     }
 
     fn execute(&mut self, byte: u8) {
-        // One of these is the end of a character, or a byte that is none.
+        // A control character may come in the middle of a sequence, and does not end it. A byte
+        // from 0x80 on is the end of a UTF-8 character, or is not valid at all.
         self.is_finished = byte >= 0x80;
         let column = usize::from(self.at.cursor.column);
         match byte {
             // A program's line feed also returns the carriage, as on any terminal in its usual mode.
             b'\n' => self.next_row(),
-            0x0B | 0x0C => self.go_down(),
+            codes::VERTICAL_TAB | codes::FORM_FEED => self.go_down(),
             b'\r' => self.at.cursor.column = 0,
             b'\t' => {
                 self.at.cursor.column = (column + 1).next_multiple_of(TAB_STOP).min(COLUMNS) as u8
             }
-            0x08 if column > 0 => self.at.cursor.column -= 1,
-            0x08 if self.row() > 0 => self.move_to(self.row() - 1, COLUMNS - 1),
-            0x0E | 0x0F => self.at.modes.character_set = (byte == 0x0E).into(),
+            codes::BACKSPACE if column > 0 => self.at.cursor.column -= 1,
+            codes::BACKSPACE if self.row() > 0 => self.move_to(self.row() - 1, COLUMNS - 1),
+            codes::SHIFT_OUT | codes::SHIFT_IN => {
+                self.at.modes.character_set = (byte == codes::SHIFT_OUT).into()
+            }
             _ if char::from(byte) == FRESH_LINE && column > 0 => self.next_row(),
             _ => {}
         }
@@ -285,19 +305,22 @@ impl Perform for Pen<'_> {
     fn esc_dispatch(&mut self, marks: &[u8], _: bool, byte: u8) {
         self.is_finished = true;
         match (marks, byte) {
+            // Chooses the first or the second character set. `0` is the one for drawing lines.
             ([set @ (b'(' | b')')], _) => {
                 self.at.modes.draws_lines[usize::from(set - b'(')] = (byte == b'0').into()
             }
-            ([], b'7') => self.save_cursor(),
-            ([], b'8') => self.restore_cursor(),
-            ([], b'D') => self.go_down(),
-            ([], b'E') => self.next_row(),
-            ([], b'M') if self.row() == self.region().start => self.shift_rows(self.region(), -1),
-            ([], b'M') => self.move_by(-1, self.column()),
-            ([], b'c') => {
-                (self.at.modes, self.at.cursor.style) =
-                    (FromZeros::new_zeroed(), FromZeros::new_zeroed());
-                self.erase_display(2);
+            ([], esc::SAVE_CURSOR) => self.save_cursor(),
+            ([], esc::RESTORE_CURSOR) => self.restore_cursor(),
+            ([], esc::INDEX) => self.go_down(),
+            ([], esc::NEXT_LINE) => self.next_row(),
+            ([], esc::REVERSE_INDEX) if self.row() == self.region().start => {
+                self.shift_rows(self.region(), -1)
+            }
+            ([], esc::REVERSE_INDEX) => self.move_by(-1, self.column()),
+            ([], esc::RESET) => {
+                self.at.modes = FromZeros::new_zeroed();
+                self.at.cursor.style = FromZeros::new_zeroed();
+                self.erase_display(codes::ALL);
                 self.move_to(0, 0);
             }
             _ => {}
@@ -313,41 +336,52 @@ impl Perform for Pen<'_> {
         let (signed, below) = (count as isize, row..self.region().end);
         match (marks, action) {
             _ if is_too_long => {}
-            (b"?", 'h' | 'l') => {
-                numbers().for_each(|number| self.set_private_mode(number, action == 'h'))
+            (b"?", csi::SET_MODE | csi::RESET_MODE) => {
+                numbers().for_each(|number| self.set_private_mode(number, action == csi::SET_MODE))
             }
             ([_, ..], _) => {}
-            (_, 'A') => self.move_by(-signed, column),
-            (_, 'B' | 'e') => self.move_by(signed, column),
-            (_, 'C' | 'a') => self.move_to(row, column + count),
-            (_, 'D') => self.move_to(row, column.saturating_sub(count)),
-            (_, 'E') => self.move_by(signed, 0),
-            (_, 'F') => self.move_by(-signed, 0),
-            (_, 'G' | '`') => self.move_to(row, count - 1),
-            (_, 'H' | 'f') => self.move_to(count - 1, usize::from(second.max(1)) - 1),
-            (_, 'd') => self.move_to(count - 1, column),
-            (_, 'I') => self.move_to(row, (column / TAB_STOP + count) * TAB_STOP),
-            (_, 'Z') => self.move_to(
+            (_, csi::UP) => self.move_by(-signed, column),
+            (_, csi::DOWN | csi::ROW_RELATIVE) => self.move_by(signed, column),
+            (_, csi::RIGHT | csi::COLUMN_RELATIVE) => self.move_to(row, column + count),
+            (_, csi::LEFT) => self.move_to(row, column.saturating_sub(count)),
+            (_, csi::NEXT_LINE) => self.move_by(signed, 0),
+            (_, csi::PRECEDING_LINE) => self.move_by(-signed, 0),
+            (_, csi::COLUMN | csi::COLUMN_ABSOLUTE) => self.move_to(row, count - 1),
+            (_, csi::POSITION | csi::ROW_AND_COLUMN) => {
+                self.move_to(count - 1, usize::from(second.max(1)) - 1)
+            }
+            (_, csi::ROW_ABSOLUTE) => self.move_to(count - 1, column),
+            (_, csi::FORWARD_TAB) => self.move_to(row, (column / TAB_STOP + count) * TAB_STOP),
+            (_, csi::BACKWARD_TAB) => self.move_to(
                 row,
                 column.div_ceil(TAB_STOP).saturating_sub(count) * TAB_STOP,
             ),
-            (_, 'J') => self.erase_display(first),
-            (_, 'K') => self.erase_line(first),
-            (_, 'X') => self.erase(column..column + count),
-            (_, '@') => self.shift_cells(-signed),
-            (_, 'P') => self.shift_cells(signed),
-            (_, 'L' | 'M') if self.region().contains(&row) => {
-                self.shift_rows(below, if action == 'M' { signed } else { -signed });
+            (_, csi::ERASE_IN_DISPLAY) => self.erase_display(first),
+            (_, csi::ERASE_IN_LINE) => self.erase_line(first),
+            (_, csi::ERASE_CHARACTERS) => self.erase(column..column + count),
+            (_, csi::INSERT_CHARACTERS) => self.shift_cells(-signed),
+            (_, csi::DELETE_CHARACTERS) => self.shift_cells(signed),
+            (_, csi::INSERT_LINES | csi::DELETE_LINES) if self.region().contains(&row) => {
+                self.shift_rows(
+                    below,
+                    if action == csi::DELETE_LINES {
+                        signed
+                    } else {
+                        -signed
+                    },
+                );
                 self.move_to(row, 0);
             }
-            (_, 'S') => self.shift_rows(self.region(), signed),
-            (_, 'T') => self.shift_rows(self.region(), -signed),
-            (_, 'b') => (0..count.min(COLUMNS)).for_each(|_| self.put(self.at.last_glyph)),
-            (_, 'h' | 'l') if numbers().any(|number| number == 4) => {
-                self.at.modes.inserts = (action == 'h').into()
+            (_, csi::SCROLL_UP) => self.shift_rows(self.region(), signed),
+            (_, csi::SCROLL_DOWN) => self.shift_rows(self.region(), -signed),
+            (_, csi::REPEAT) => (0..count.min(COLUMNS)).for_each(|_| self.put(self.at.last_glyph)),
+            (_, csi::SET_MODE | csi::RESET_MODE)
+                if numbers().any(|number| number == codes::INSERT_MODE) =>
+            {
+                self.at.modes.inserts = (action == csi::SET_MODE).into()
             }
-            (_, 'm') => self.at.cursor.style.apply(parameters),
-            (_, 'r') => {
+            (_, csi::GRAPHIC_RENDITION) => self.at.cursor.style.apply(parameters),
+            (_, csi::SCROLL_REGION) => {
                 let end = if second == 0 {
                     ROWS
                 } else {
@@ -358,11 +392,15 @@ impl Perform for Pen<'_> {
                     self.move_to(0, 0);
                 }
             }
-            (_, 's') => self.save_cursor(),
-            (_, 'u') => self.restore_cursor(),
-            (_, 'n') if first == 6 => self.answer(format_args!("\x1b[{};{}R", row + 1, column + 1)),
-            (_, 'n') if first == 5 => self.answer(format_args!("\x1b[0n")),
-            (_, 'c') => self.answer(format_args!("\x1b[?6c")),
+            (_, csi::SAVE_CURSOR) => self.save_cursor(),
+            (_, csi::RESTORE_CURSOR) => self.restore_cursor(),
+            (_, csi::DEVICE_STATUS) if first == codes::REPORT_CURSOR => {
+                self.answer(format_args!("\x1b[{};{}R", row + 1, column + 1))
+            }
+            (_, csi::DEVICE_STATUS) if first == codes::REPORT_STATUS => {
+                self.answer(format_args!("\x1b[0n"))
+            }
+            (_, csi::DEVICE_ATTRIBUTES) => self.answer(format_args!("\x1b[?6c")),
             _ => {}
         }
     }

@@ -3,11 +3,21 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::advance;
+use super::{BACKSPACE, ESCAPE, advance};
+
+/// Ends the input.
+const CTRL_D: u8 = 0x04;
+/// Erases the line.
+const CTRL_U: u8 = 0x15;
+/// Erases a word.
+const CTRL_W: u8 = 0x17;
+/// What most terminals send for the Backspace key.
+const DELETE: u8 = 0x7F;
 
 /// A longer line is handed over in parts.
 const CAPACITY: usize = 4096;
 
+/// How far an escape sequence has got. An arrow key sends one, which must be skipped whole.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Escape {
     None,
@@ -61,15 +71,15 @@ impl Line {
         let escape = core::mem::replace(&mut self.escape, Escape::None);
         match (escape, byte) {
             // Arrows and the like mean nothing here.
-            (_, 0x1B) => self.escape = Escape::Begun,
+            (_, ESCAPE) => self.escape = Escape::Begun,
             (Escape::Begun, b'[' | b'O') | (Escape::Sequence, b' '..b'@') => {
                 self.escape = Escape::Sequence
             }
             (Escape::Sequence, b'@'..=b'~') => {}
-            (_, 0x04) => self.is_complete = true,
-            (_, 0x08 | 0x7F) => return self.erase_from(self.last_character()),
-            (_, 0x15) => return self.erase_from(0),
-            (_, 0x17) => {
+            (_, CTRL_D) => self.is_complete = true,
+            (_, BACKSPACE | DELETE) => return self.erase_from(self.last_character()),
+            (_, CTRL_U) => return self.erase_from(0),
+            (_, CTRL_W) => {
                 let before_word = self
                     .bytes
                     .trim_ascii_end()
@@ -84,6 +94,7 @@ impl Line {
         String::new()
     }
 
+    /// Where the last character starts. In UTF-8, every byte of one but its first is `10xxxxxx`.
     fn last_character(&self) -> usize {
         self.bytes
             .iter()
@@ -99,6 +110,8 @@ impl Line {
             .into()
     }
 
+    /// Cuts the line at `start`. The echo goes back over each column, blanks it and goes back
+    /// again.
     fn erase_from(&mut self, start: usize) -> String {
         let column = |line: &Self| {
             String::from_utf8_lossy(&line.bytes)

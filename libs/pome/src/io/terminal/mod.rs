@@ -1,7 +1,12 @@
-//! The terminal, as `termios` sees it. The C library and [`read`](super::read) are built on this.
+//! A program's terminal, as `termios` sees it. The C library and [`read`](super::read) are built on
+//! this. In Unix it is the kernel's *line discipline*, and here it is a library in each program.
 //!
-//! Bytes come from the serial shell, if the program is in front there, and from the keyboard. Only
-//! as many are taken as the program asks for, so that the rest stay for the shell.
+//! In *canonical* mode, input is echoed and can be edited, and the program gets nothing until
+//! Enter. `line.rs` does the editing. In *raw* mode the program gets each byte as it is typed.
+//!
+//! Bytes come from the serial shell, if the program is in the foreground there, and from the
+//! keyboard, whose keys are turned into what an xterm would send. Only as many are taken as the
+//! program asks for, so that the rest stay for the shell.
 
 mod line;
 
@@ -27,12 +32,17 @@ pub struct Settings {
     pub maps_return: bool,
 }
 
+const BACKSPACE: u8 = 0x08;
+const ESCAPE: u8 = 0x1B;
+const TAB_STOP: usize = 8;
+
 static SETTINGS: SpinMutex<Settings> = SpinMutex::new(Settings {
     is_canonical: true,
     echoes: true,
     maps_return: true,
 });
 static LINE: SpinMutex<Line> = SpinMutex::new(Line::new());
+/// The first bytes of a UTF-8 character that the program has written only in part.
 static UNFINISHED: SpinMutex<heapless::Vec<u8, 3>> = SpinMutex::new(heapless::Vec::new());
 /// Where the cursor is, if the program has printed nothing but text. Erasing a tab needs it.
 static COLUMN: AtomicUsize = AtomicUsize::new(0);
@@ -59,11 +69,12 @@ pub fn size() -> [u16; 2] {
     shell::CLIENT.size().unwrap_or([24, 80])
 }
 
+/// The cursor's column after `character` has been printed.
 fn advance(column: usize, character: char) -> usize {
     match character {
         '\n' | '\r' => 0,
-        '\t' => (column + 1).next_multiple_of(8),
-        '\x08' => column.saturating_sub(1),
+        '\t' => (column + 1).next_multiple_of(TAB_STOP),
+        _ if character == char::from(BACKSPACE) => column.saturating_sub(1),
         _ => column + usize::from(!character.is_control()),
     }
 }
@@ -88,7 +99,8 @@ impl fmt::Display for Tracked<'_> {
 
 pub fn print(text: fmt::Arguments) {
     pome_protocols::terminal::print(format_args!("{}", Tracked(text)));
-    // A real terminal answers on COM1 by itself. The serial role has no such operation.
+    // The program may have asked the terminal a question, such as where the cursor is. The
+    // console's answer must be fetched. On COM1 a real terminal sends its own, and this call fails.
     if modes::take_question()
         && let Ok(answer) = display::Client(Slot::TERMINAL).answer()
     {
@@ -166,10 +178,11 @@ fn fetch(most: usize) -> Result<bool, Error> {
     Ok(true)
 }
 
+/// A program may have asked for the arrow keys in their other form, `ESC O x`.
 fn enqueue_key(sequence: &str) {
     match *sequence.as_bytes() {
-        [0x1B, b'[', last] if Modes::own().contains(Modes::APPLICATION_KEYS) => {
-            enqueue(&[0x1B, b'O', last])
+        [ESCAPE, b'[', last] if Modes::own().contains(Modes::APPLICATION_KEYS) => {
+            enqueue(&[ESCAPE, b'O', last])
         }
         ref bytes => enqueue(bytes),
     }

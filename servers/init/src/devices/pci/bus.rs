@@ -1,4 +1,9 @@
-//! PCI's configuration space, and the functions that it lists.
+//! Finds the devices on the PCI bus.
+//!
+//! Each *function* of a device has 256 bytes of *configuration space*. That says what the function
+//! is, which interrupt line it uses, and in its six base address registers (*BARs*) where its ports
+//! and memory are. It is reached through two ports: write an address to one, and then read or write
+//! the other.
 
 use alloc::vec::Vec;
 
@@ -14,18 +19,20 @@ const CONFIG_ADDRESS: Port = Port(*CONFIGURATION_PORTS.start());
 const CONFIG_DATA: Port = CONFIG_ADDRESS.add(4);
 const ENABLE: u32 = 1 << 31;
 
-/// In a bridge. The second byte is the bus behind it.
+/// An offset in a bridge's configuration space. The second byte there is the bus behind the bridge.
 const BUS_NUMBERS: u8 = 0x18;
-/// The first byte is the line, and the second the pin, which is zero if there is none.
+/// An offset too. The first byte there is the IRQ line, and the second the pin, or zero for none.
 const INTERRUPT: u8 = 0x3C;
 
 pub const BARS: usize = 6;
 
+/// Configuration space, by way of the two ports.
 struct Ports;
 
 impl Ports {
     fn select(at: DeviceFunction, offset: u8) {
         let slot = at.device << 3 | at.function;
+        // The data port moves four bytes at a time, so the offset is rounded down.
         CONFIG_ADDRESS.write_u32(ENABLE | u32::from_le_bytes([offset & !3, slot, at.bus, 0]));
     }
 }

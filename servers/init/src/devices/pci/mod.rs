@@ -1,10 +1,13 @@
 //! Lends PCI devices to their drivers, and passes their interrupts on.
 //!
-//! PCI's lines are shared, and a device holds its line high until its driver has dealt with it. So
-//! `init` takes the line. At each interrupt it finds the devices that are raising it, disables the
-//! interrupt in each, and notifies their drivers. That lets the line fall at once, so a driver that
-//! is slow, deaf or dead keeps nothing from the others. A driver rearms its devices when it is
-//! done, and is notified again if one is still interrupting.
+//! Several PCI devices may share one interrupt line, and a device holds the line high until its
+//! driver has dealt with it. If the drivers had the line, one that is slow or dead would block the
+//! interrupts of the others.
+//!
+//! So `init` takes the line. At each interrupt it finds the devices that are raising it, disables
+//! the interrupt in each, and notifies their drivers. The line falls at once. When a driver is done
+//! it asks `init` to *rearm* its devices, which enables their interrupts again. If one is still
+//! interrupting, the driver is notified again instead.
 
 mod bus;
 
@@ -27,7 +30,8 @@ use bus::{BARS, Function};
 
 /// A device that is still interrupting this many times in a row has a driver that never clears it.
 const MAX_REPEATS: u32 = 1000;
-/// Where the part of configuration space that is a device's own begins.
+/// The end of the standard header of configuration space. A driver may write only beyond it, or it
+/// could move its BARs over other hardware.
 const END_OF_HEADER: u8 = 0x40;
 
 /// A function, while a task drives it.
@@ -36,7 +40,9 @@ struct Loan {
     task: Task,
     driver: Name,
     bars: [Region; BARS],
+    /// Whether its interrupt is enabled.
     is_armed: bool,
+    /// How many rearms in a row have found it still interrupting.
     repeats: u32,
 }
 
@@ -54,7 +60,9 @@ impl Pci {
     pub fn new(init: &Program, roles: usize) -> Self {
         let mut functions = None;
         if init.ports().any(|ports| ports == CONFIGURATION_PORTS) {
-            bus::scan(0, functions.insert(Vec::new()));
+            let mut found = Vec::new();
+            bus::scan(0, &mut found);
+            functions = Some(found);
         }
         Self {
             functions,
@@ -82,7 +90,7 @@ impl Pci {
         Ok(wanted)
     }
 
-    /// Gives a new task its devices, which can neither interrupt nor master the bus yet.
+    /// Gives a new task its devices. They cannot interrupt yet, nor do DMA (*master the bus*).
     pub fn lend(&mut self, task: Task, program: &Program) -> Explained {
         for function in self.wanted_by(program)? {
             let bars = function.bars();
@@ -90,7 +98,9 @@ impl Pci {
             for bar in bars.iter().filter(|bar| bar.size != 0) {
                 grant(task, bar).map_err(|error| error.to_string())?;
             }
-            function.irq.map_or(Ok(()), |irq| self.take_line(irq))?;
+            if let Some(irq) = function.irq {
+                self.take_line(irq)?;
+            }
             function.set(Command::BUS_MASTER, false);
             function.set(Command::IO_SPACE | Command::MEMORY_SPACE, true);
             self.loans.push(Loan {
@@ -105,8 +115,8 @@ impl Pci {
         Ok(())
     }
 
-    /// Disables the interrupt of every device on the line, since one without a driver could hold
-    /// the line high for good.
+    /// Has the line's interrupts come to `init`. Every device on it starts disabled, since one
+    /// without a driver could hold the line high for ever.
     fn take_line(&mut self, irq: Irq) -> Explained {
         if !self.lines.contains(&irq) {
             let taken = Task(TaskId::SUPERVISOR).grant(Grant::Irq, irq.line().into(), 0);
@@ -135,8 +145,8 @@ impl Pci {
         }
     }
 
-    /// Goes round until no device is left raising a line. The next to raise one then makes an edge,
-    /// which is what the interrupt controller is set to notice.
+    /// Notifies the driver of each device that is interrupting. It goes on until the line is low,
+    /// since the interrupt controller notices only a change from low to high.
     pub fn interrupted(&mut self) {
         let is_raising = |loan: &&mut Loan| loan.is_armed && loan.function.is_interrupting();
         while let Some(loan) = self.loans.iter_mut().find(is_raising) {
@@ -146,11 +156,13 @@ impl Pci {
         }
     }
 
+    /// Lets a task's devices interrupt again.
     pub fn rearm(&mut self, task: Task) {
         let is_waiting = |loan: &&mut Loan| loan.task == task && !loan.is_armed;
         for loan in self.loans.iter_mut().filter(is_waiting) {
             if !loan.function.is_interrupting() {
-                (loan.is_armed, loan.repeats) = (true, 0);
+                loan.is_armed = true;
+                loan.repeats = 0;
                 loan.function.set(Command::INTERRUPT_DISABLE, false);
             } else if loan.repeats < MAX_REPEATS {
                 loan.repeats += 1;
@@ -193,12 +205,15 @@ impl Pci {
         Ok(())
     }
 
-    /// Makes sure that a role has as much memory for DMA as `program` asks for. Pages side by side
-    /// grow scarce as the machine runs, so this is done at boot for every driver that could run.
+    /// Makes sure that a role has as much memory for DMA as `program` asks for. It must be
+    /// physically contiguous, which grows scarce as the machine runs. So this is done at boot for
+    /// every driver that could run.
     pub fn reserve_dma(&mut self, role: Endpoint, program: &Program) -> Result<Region, Error> {
-        let (region, size) = (&mut self.dma[role.index()], program.dma_pages * PAGE_SIZE);
+        let region = &mut self.dma[role.index()];
+        let size = program.dma_pages * PAGE_SIZE;
         if u64::from(region.size) < size {
-            (region.start, region.size) = (kernel::reserve(program.dma_pages)?, size as u32);
+            region.start = kernel::reserve(program.dma_pages)?;
+            region.size = size as u32;
         }
         Ok(Region {
             size: size as u32,
@@ -206,6 +221,7 @@ impl Pci {
         })
     }
 
+    /// Maps the role's memory for DMA into the task, and lets the task's devices reach memory.
     pub fn start_dma(&mut self, task: Task, program: &Program) -> Result<Region, Error> {
         let role = program.serves().filter(|_| program.dma_pages > 0);
         let region = self.reserve_dma(role.ok_or(Error::NotPermitted)?, program)?;
@@ -233,6 +249,7 @@ impl Pci {
     }
 }
 
+/// Lets a task use a range of ports or of physical memory.
 fn grant(task: Task, region: &Region) -> kernel::Result {
     let (start, size) = (u64::from(region.start), u64::from(region.size));
     if region.is_ports != 0 {

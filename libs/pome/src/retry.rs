@@ -1,7 +1,7 @@
-//! Requests that a working driver never refuses.
+//! Retries the requests that a working driver never refuses.
 //!
-//! A damaged one may. An app could do nothing about that but end, so the stub asks again until the
-//! driver has been mended.
+//! A damaged driver may refuse one. An app could do nothing about that but exit, so the stub waits
+//! and asks again until the driver has been replaced or reset.
 
 use core::time::Duration;
 
@@ -13,7 +13,7 @@ const PAUSE: Duration = Duration::from_millis(20);
 
 /// Fails only if the kernel refuses the call.
 #[inline(always)]
-pub fn insist<T>(role: Role, request: impl Fn() -> Result<T, Error>) -> Result<T, Error> {
+pub fn until_accepted<T>(role: Role, request: impl Fn() -> Result<T, Error>) -> Result<T, Error> {
     match request() {
         Err(error) if error.is_refusal() => ask_again(role, error, request),
         answer => answer,
