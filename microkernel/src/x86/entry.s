@@ -4,6 +4,8 @@
 # The TSS points at the end of the current task's `Registers`, so those five land in the task's own
 # record, and the code here pushes the rest after them. Only then does it take the kernel's stack and
 # call `entry.rs`. That returns the registers of the task to run next, which may be another one.
+#
+# The macros that are not defined here are in `fast_path.s` and `resume.s`.
 
 # Ring 3 has a code descriptor only while it is single-stepped. `resume.rs` says why.
 .macro remove_user_code

@@ -12,6 +12,7 @@
 #   rdi  the slot              rbp  the other task        rbx  the other task's index
 #
 # A pointer to a task points at the end of its saved registers, as the one in the TSS does.
+# A name in braces is a constant or a field's offset, which `assembly.rs` takes from the Rust.
 
 # Points rsp at the current task, and saves its rip, rflags, rsp, rbx and rbp. The `syscall`
 # instruction has put the first two in rcx and r11, and has not changed rsp.
