@@ -11,7 +11,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4
       - name: Install the oldest Rust that Pome supports
@@ -19,6 +19,7 @@ jobs:
           rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt --target x86_64-unknown-none,x86_64-pc-windows-msvc
           rustup default 1.95
       - run: .ci/run
+      - run: cargo xtask test an_install_from_git -- --ignored
       - name: Keep the screenshots and logs of failed tests
         if: failure()
         uses: actions/upload-artifact@v4
