@@ -36,7 +36,7 @@ fn a_game_returns_to_the_launcher_which_shows_its_record() -> Result<()> {
     pome.wait_for_log("tetris: start")?;
     pome.wait_until("a full well", |pome| {
         pome.press(Key::Spacebar)?;
-        let mut log = pome.log().into_iter();
+        let mut log = pome.log().iter();
         Ok(log
             .any(|line| line.text.contains("tetris: end"))
             .then_some(()))
