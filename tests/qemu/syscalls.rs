@@ -34,7 +34,7 @@ fn a_short_fuzz_gets_past_the_checks_and_breaks_nothing() -> Result {
     assert!(report.ends_with("\nfuzz calls=40000"), "{report}");
     let tally = Fields::of(&report);
     let kinds = "Call ReplyReceive Receive Signal Wake Wait Now Alarm Map Unmap \
-                 spawn claim_focus read_log held scroll load start set_alarm full";
+                 spawn claim_focus read_log held scroll load start set_alarm full offer";
     for kind in kinds.split(' ') {
         assert!(!tally[kind].starts_with("0/"), "{kind}: {report}");
     }

@@ -160,7 +160,7 @@ impl Fuzzer {
             label: self.dice.any() | 0x100,
             words: self.dice.words(),
         };
-        // `files` is the only service that the fuzzer calls, so it has the first slot.
+        // `files` is the first service that the fuzzer calls, so it has the first slot.
         let reply = sys::call(Slot(Slot::SERVICES.start), request);
         expect(reply.is_ok_and(|reply| reply.label != 0), || {
             format!("{request:x?} gave {reply:x?}")

@@ -11,6 +11,7 @@ extern crate alloc;
 mod dice;
 mod files;
 mod memory;
+mod pipes;
 mod requests;
 mod syscalls;
 mod tally;
@@ -34,6 +35,8 @@ pub const SERVER: &str = "fuzz-mirror";
 
 /// One call in this many goes to `files`, which takes far longer over it than the others do.
 const FILES_SHARE: u64 = 25;
+/// The same for the pipes.
+const PIPES_SHARE: u64 = 25;
 
 /// What one task is to do.
 #[derive(Clone, Copy)]
@@ -99,10 +102,16 @@ impl Orders {
             .unwrap_or_else(|error| {
                 pome_rt::exit(Ending::Failed, format!("cannot use the files: {error}"))
             });
+        // The server has no grant for pipes, and a system may leave them out.
+        let mut pipe = pipes::Pipe::connect().ok();
         let mut made = 0;
         while made < self.calls {
             if let Some(files) = files.as_mut().filter(|_| fuzzer.dice.one_in(FILES_SHARE)) {
                 made += u32::from(fuzzer.use_files(files).is_some());
+                continue;
+            }
+            if let Some(pipe) = pipe.as_mut().filter(|_| fuzzer.dice.one_in(PIPES_SHARE)) {
+                made += u32::from(fuzzer.use_pipe(pipe).is_some());
                 continue;
             }
             made += 1;

@@ -8,7 +8,7 @@ use core::fmt::{self, Debug, Display};
 use pome_abi::{Role, Syscall};
 use pome_protocols::{clock, display, keyboard, mirror, serial, sound, system};
 
-const ROWS: usize = Role::ALL.len() + 2;
+const ROWS: usize = Role::ALL.len() + 3;
 /// A column for each number that means something, and then one for all others.
 const COLUMNS: usize = 40;
 const PREFIX: &str = "tally";
@@ -18,15 +18,17 @@ const PREFIX: &str = "tally";
 pub(crate) enum Row {
     Role(Role),
     Files,
+    Pipes,
     Kernel,
 }
 
 impl Row {
     fn all() -> impl Iterator<Item = Self> {
-        Role::ALL
-            .iter()
-            .map(|&role| Self::Role(role))
-            .chain([Self::Files, Self::Kernel])
+        Role::ALL.iter().map(|&role| Self::Role(role)).chain([
+            Self::Files,
+            Self::Pipes,
+            Self::Kernel,
+        ])
     }
 }
 
@@ -53,7 +55,8 @@ impl Tally {
     pub(crate) fn record(&mut self, row: Row, number: Option<u64>, succeeded: bool) {
         let row = match row {
             Row::Role(role) => role as usize,
-            Row::Files => ROWS - 2,
+            Row::Files => ROWS - 3,
+            Row::Pipes => ROWS - 2,
             Row::Kernel => ROWS - 1,
         };
         let count = &mut self.0[row][number.map_or(COLUMNS - 1, |number| number as usize)];
@@ -94,6 +97,7 @@ impl Display for Tally {
             let kinds = match row {
                 Row::Kernel => names(Syscall::ALL),
                 Row::Files => names(pome::files::protocol::Operation::ALL),
+                Row::Pipes => names(pome::io::pipes::Operation::ALL),
                 Row::Role(Role::System) => names(system::Operation::ALL),
                 Row::Role(Role::Serial) => names(serial::Operation::ALL),
                 Row::Role(Role::Keyboard) => names(keyboard::Operation::ALL),
@@ -108,6 +112,7 @@ impl Display for Tally {
                 match row {
                     Row::Role(role) => role.name(),
                     Row::Files => "files",
+                    Row::Pipes => "pipes",
                     Row::Kernel => "kernel",
                 }
             );
