@@ -102,7 +102,7 @@ impl Orders {
             .unwrap_or_else(|error| {
                 pome_rt::exit(Ending::Failed, format!("cannot use the files: {error}"))
             });
-        // The server has no grant for pipes, and a system may leave them out.
+        // A system may leave the pipes out.
         let mut pipe = pipes::Pipe::connect().ok();
         let mut made = 0;
         while made < self.calls {

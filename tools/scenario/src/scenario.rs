@@ -64,6 +64,17 @@ impl Scenario {
         Session::play(machine, &self.lines)
     }
 
+    /// The latest command up to line `number`, unless that line is the command itself.
+    #[doc(hidden)]
+    pub fn command_before(&self, number: usize) -> Option<&str> {
+        let mut earlier = self.lines.iter().rev().filter(|line| line.number <= number);
+        let (line, command) = earlier.find_map(|line| match &line.step {
+            Step::Run(command) | Step::Start(command) => Some((line, command)),
+            _ => None,
+        })?;
+        (line.number < number).then_some(command)
+    }
+
     /// The same, with each `save` writing to `folder`, under the last part of its file's name.
     #[doc(hidden)]
     pub fn saving_in(mut self, folder: &Path) -> Self {

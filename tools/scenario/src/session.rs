@@ -296,8 +296,11 @@ impl<'a> Session<'a> {
         // The first line says why the wait ended: the timeout, a kernel panic, or the end of QEMU.
         let error = error.to_string();
         let why = error.lines().next().unwrap_or_default();
-        let seen = self.progress.describe(expectation, self.machine);
-        (format!("{expected} ({why})"), seen.unwrap_or(error))
+        let expected = format!("{expected} ({why})");
+        let seen = self.progress.describe(expectation, self.machine).ok();
+        // QEMU's last words are in the error, and may tell what the guest did to it.
+        let seen = seen.filter(|_| !error.contains("qemu: hardware error"));
+        (expected, seen.unwrap_or(error))
     }
 }
 

@@ -1,9 +1,9 @@
 //! `lab`
 
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use pome_build::Kit;
 use pome_build::process::status;
 
@@ -20,7 +20,6 @@ use crate::tool::Tool;
   cargo xtask lab ipc --lang rust --solution --out ipc-solution")]
 pub struct Arguments {
     /// The lab. Without it, the labs are listed
-    #[arg(requires = "action")]
     name: Option<String>,
     /// Write the handout and the skeleton to this folder, which must be new or empty
     #[arg(long, value_name = "DIR", requires = "name", group = "action")]
@@ -29,6 +28,9 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR", requires = "name", group = "action")]
     #[arg(num_args = 0..=1, default_missing_value = ".")]
     check: Option<PathBuf>,
+    /// Run only this check (repeatable)
+    #[arg(long, value_name = "CHECK", requires = "check")]
+    only: Vec<String>,
     /// Write the solution in place of the skeleton
     #[arg(long, requires = "out")]
     solution: bool,
@@ -43,8 +45,13 @@ pub fn execute(arguments: Arguments, tool: &Tool) -> Result<ExitCode> {
         return list(kit.source(), tool);
     };
     let lab = Lab::find(kit.source(), name)?;
-    let Some(out) = &arguments.out else {
-        return check(&lab, &arguments.check.unwrap_or_default(), &kit);
+    let out = match (&arguments.out, &arguments.check) {
+        (Some(out), _) => out,
+        (None, Some(work)) => return check(&lab, work, &arguments.only, &kit),
+        (None, None) => bail!(
+            "start it with `{0} lab {name} --out {name}`, and check it with `{0} lab {name} --check`",
+            tool.name()
+        ),
     };
     let version = match arguments.solution {
         true => Version::Solution,
@@ -60,8 +67,17 @@ pub fn execute(arguments: Arguments, tool: &Tool) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn check(lab: &Lab, work: &Path, kit: &Kit) -> Result<ExitCode> {
-    let rubric = Rubric::find(lab.folder().join("rubric"), kit)?.public();
+fn check(lab: &Lab, work: &Path, only: &[String], kit: &Kit) -> Result<ExitCode> {
+    let rubric = Rubric::find(lab.folder().join("rubric"), kit)?
+        .public()
+        .only(only)?;
+    ensure!(
+        rubric.folders().any(|folder| work.join(folder).is_dir()),
+        "{} is not the folder of the {} lab; go to where its {} is, or give that folder to --check",
+        path::absolute(work)?.display(),
+        lab.name,
+        lab::HANDOUT
+    );
     // The code is the user's own, and not every computer has a sandbox.
     let marks = Grader::new(kit, rubric, Confinement::Off)?.mark(work)?;
     println!("{marks}");

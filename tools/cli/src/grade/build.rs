@@ -306,8 +306,7 @@ fn unpack(
     source: &Path,
     notes: &mut Vec<String>,
 ) -> Result<BTreeMap<String, PathBuf>> {
-    let expected = rubric.programs.values().chain(&rubric.kernel);
-    let expected = Vec::from_iter(expected.map(PathBuf::as_path));
+    let expected = Vec::from_iter(rubric.folders());
     let mut files = submission::read(path, &expected, notes)?;
     windows::mend(&mut files);
     let find = |wanted: &PathBuf| submission::find_folder(&files, wanted).unwrap_or(wanted.clone());

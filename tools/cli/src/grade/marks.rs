@@ -1,7 +1,7 @@
 //! What one submission has earned, and why.
 
 use std::path::{MAIN_SEPARATOR, Path};
-use std::{fmt, io};
+use std::{fmt, io, mem};
 
 use anyhow::{Error, Result};
 use pome_scenario::{Failure, printable};
@@ -30,7 +30,7 @@ pub struct Marks {
 pub struct Mark {
     pub name: String,
     pub points: Points,
-    pub hint: String,
+    hint: String,
     pub verdict: Verdict,
     pub screenshots: Vec<Screenshot>,
 }
@@ -51,6 +51,12 @@ pub struct Screenshot {
 impl Mark {
     pub fn has_passed(&self) -> bool {
         matches!(self.verdict, Verdict::Passed)
+    }
+
+    /// A machine that has not booted has not come as far as what the hint is about.
+    pub fn hint(&self) -> Option<&str> {
+        let is_apt = matches!(&self.verdict, Verdict::Failed(failure, _) if !is_at_boot(failure));
+        Some(self.hint.trim()).filter(|hint| is_apt && !hint.is_empty())
     }
 
     pub fn earned(&self) -> Points {
@@ -174,6 +180,10 @@ fn down_to_main(backtrace: &str) -> String {
     lines[..count.min(lines.len())].join("\n")
 }
 
+fn is_at_boot(failure: &Failure) -> bool {
+    failure.line == 0
+}
+
 fn cause_of(failure: &Failure) -> String {
     let first_seen = failure.seen.lines().next().unwrap_or_default();
     match first_seen
@@ -181,7 +191,9 @@ fn cause_of(failure: &Failure) -> String {
         .filter(|line| line.contains("error: "))
     {
         Some(error) => error.into(),
-        None if failure.line == 0 || failure.expected.contains("carried out") => first_seen.into(),
+        None if is_at_boot(failure) || failure.expected.contains("carried out") => {
+            first_seen.into()
+        }
         None => format!("expected {}", failure.expected),
     }
 }
@@ -203,6 +215,7 @@ impl fmt::Display for Marks {
                 writeln!(formatter, "{text}\n")?;
             }
         }
+        let mut has_shown_boot = false;
         for mark in &self.checks {
             let (name, earned, points) = (&mark.name, mark.earned(), mark.points);
             let word = match mark.verdict {
@@ -211,13 +224,22 @@ impl fmt::Display for Marks {
                 Verdict::NotRun => "not run",
             };
             writeln!(formatter, "{word:8}{name} ({earned} of {points})")?;
-            if let Verdict::Failed(failure, _) = &mark.verdict {
-                write!(formatter, "{failure}")?;
-                if !mark.hint.is_empty() {
-                    let hint = mark.hint.trim().replace('\n', &format!("\n{:14}", ""));
-                    writeln!(formatter, "  {:12}{hint}", "hint:")?;
-                }
+            let Verdict::Failed(failure, _) = &mark.verdict else {
+                continue;
+            };
+            if is_at_boot(failure) && mem::replace(&mut has_shown_boot, true) {
+                writeln!(formatter, "  It did not boot, as above.")?;
+                continue;
             }
+            write!(formatter, "{failure}")?;
+            if let Some(hint) = mark.hint() {
+                let hint = hint.replace('\n', &format!("\n{:14}", ""));
+                writeln!(formatter, "  {:12}{hint}", "hint:")?;
+            }
+        }
+        let failed = self.failed();
+        if !failed.is_empty() {
+            writeln!(formatter, "\nStill wrong: {}", failed.join(", "))?;
         }
         write!(formatter, "{} of {} points", self.total(), self.out_of())
     }

@@ -121,11 +121,20 @@ impl<'kit> Grader<'kit> {
             .output_limit(self.rubric.output_limit);
         let mut machine = options.evidence_in(folder.path()).power_on()?;
         let failure = match machine.wait_for_first_prompt() {
-            Ok(()) => scenario.play(&mut machine).err(),
+            Ok(()) => scenario.play(&mut machine).err().map(|mut failure| {
+                // The student has not seen the scenario.
+                if let Some(command) = scenario.command_before(failure.line) {
+                    failure.step += &format!(" (after `{command}`)");
+                }
+                failure
+            }),
             Err(error) => {
                 let (file, seen) = (built.image.clone(), error.to_string());
                 let outcome = Outcome::not_run(file, "booting", "the shell's prompt", seen);
-                outcome.failure.map(Box::new)
+                outcome.failure.map(|mut failure| {
+                    failure.backtrace = machine.backtrace().unwrap_or_default();
+                    Box::new(failure)
+                })
             }
         };
         let last = machine.screenshot().ok();

@@ -192,7 +192,7 @@ fn failure(mark: &Mark, failure: &Failure) -> Markup {
                 @for (label, text) in texts {
                     @if !text.is_empty() { dt { (label) } dd { pre { (unquoted(text)) } } }
                 }
-                @if !mark.hint.is_empty() { dt { "Hint" } dd { (mark.hint) } }
+                @if let Some(hint) = mark.hint() { dt { "Hint" } dd { (hint) } }
             }
         }
     }

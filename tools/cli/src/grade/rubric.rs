@@ -176,6 +176,25 @@ impl Rubric {
         self
     }
 
+    /// Only the checks with these `names`, or all if there are none.
+    pub(crate) fn only(mut self, names: &[String]) -> Result<Self> {
+        let all = Vec::from_iter(self.checks.iter().map(|check| check.name.as_str()));
+        if let Some(name) = names.iter().find(|name| !all.contains(&name.as_str())) {
+            bail!(
+                "there is no check `{name}`; the checks are {}",
+                all.join(", ")
+            );
+        }
+        (self.checks).retain(|check| names.is_empty() || names.contains(&check.name));
+        Ok(self)
+    }
+
+    /// Those that it looks for in a submission.
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &Path> {
+        let folders = self.programs.values().chain(&self.kernel);
+        folders.map(PathBuf::as_path)
+    }
+
     pub(crate) fn folder(&self) -> &Path {
         &self.folder
     }

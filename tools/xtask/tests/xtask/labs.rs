@@ -170,15 +170,34 @@ fn a_student_is_told_what_is_still_wrong() {
     let user = User::new();
     user.does("lab ipc --out ~/mine");
     let report = user.start("lab ipc --check ~/mine").finish(false);
-    for part in ["FAILED  values (0 of 3)", "hint:", "\n0 of 16 points"] {
+    for part in [
+        "FAILED  values (0 of 3)",
+        "(after `probe values`)",
+        "hint:",
+        "\n0 of 16 points",
+    ] {
         assert_has(&report, part);
     }
     user.does("lab ipc --solution --out ~/done");
-    assert_has(&user.does("lab ipc --check ~/done"), "\n16 of 16 points");
+    let one = user.does("lab ipc --check ~/done --only client");
+    assert_has(&one, "\n2 of 2 points");
+    for (line, cause) in [
+        ("lab ipc", "lab ipc --out ipc"),
+        (
+            "lab ipc --check ~/done/kv",
+            "is not the folder of the ipc lab",
+        ),
+        (
+            "lab ipc --check ~/done --only x",
+            "the checks are values, delete",
+        ),
+    ] {
+        assert_has(&user.start(line).finish(false), cause);
+    }
 }
 
 #[test]
-#[ignore = "it compiles the kernel three times; .ci/run runs it"]
+#[ignore = "it compiles the kernel four times; .ci/run runs it"]
 fn a_changed_kernel_boots_and_its_mistakes_name_the_users_file() {
     let user = User::new();
     user.does("lab syscall --solution --out ~/mine");
@@ -195,6 +214,20 @@ fn a_changed_kernel_boots_and_its_mistakes_name_the_users_file() {
         assert_has(&output, &format!("{word} 42"));
         assert_has(&output, "status=0");
     }
+    let panics = solution.replace(
+        "let caller =",
+        "assert!(kernel.current().calls > 9);\nlet caller =",
+    );
+    fs::write(&file, panics).unwrap();
+    let report = user.start("lab syscall --check ~/mine").finish(false);
+    for part in [
+        "at kernel/microkernel/src/syscall.rs:",
+        "did not boot, as above",
+    ] {
+        assert_has(&report, part);
+    }
+    assert!(!report.contains("hint:"), "{report}");
+
     insert("no_such_function();");
     assert_has(
         &user.start(run).finish(false),
