@@ -9,7 +9,7 @@ use anyhow::Result;
 use pome_build::c::{self, Compiler, Language, Library, Program};
 use pome_build::{Workspace, mirror, process};
 use pome_mkimage::{Addition, KERNEL, System};
-use pome_tests::{Button, Key, Machine, Options, VideoMode, machine_with_apps};
+use pome_tests::{Button, Key, Machine, Options, VideoMode, free_memory, machine_with_apps};
 use tempfile::TempDir;
 
 pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
@@ -358,7 +358,7 @@ fn memory_runs_out_gracefully_and_written_files_outlast_the_program() -> Result<
         let expected = contents.repeat(4) + "changed\nfopen: Too many open files";
         assert_eq!(pome.run("drive paths")?, expected);
     }
-    let free = pome.run("free")?;
+    let free = free_memory(&mut pome)?;
     assert_eq!(
         pome.run("drive memory")?,
         "malloc: Cannot allocate memory\n1.5"

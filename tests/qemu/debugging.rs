@@ -7,7 +7,7 @@ use anyhow::Result;
 use pome_harness::debug::gdb;
 use pome_harness::debug::replay::{Label, Mode};
 use pome_tests::qemu::{self, Tethered};
-use pome_tests::{Key, Machine, VideoMode, boot, machine, machine_with_swaps, system};
+use pome_tests::{Key, Machine, VideoMode, boot, free_memory, machine, machine_with_swaps, system};
 use tempfile::TempDir;
 
 /// `file:line` of the first line in `file` that has `code`.
@@ -33,7 +33,7 @@ const SPEAKER: &str = "servers/pcspk/src/main.rs";
 #[test]
 fn a_panic_a_fault_and_a_hang_name_functions_files_and_lines() -> Result<()> {
     let mut pome = boot()?;
-    let free = pome.run("free")?;
+    let free = free_memory(&mut pome)?;
     for (way, code) in [("panic", "panic!(\"on purpose"), ("port", "Port(0x60)")] {
         pome.start(&format!("probe leave {way}"))?;
         pome.wait_for("graphics")?;

@@ -6,7 +6,7 @@ use std::fs;
 use anyhow::Result;
 use pome_abi::Access;
 use pome_abi::image::{Image, MAGIC};
-use pome_tests::{Fields, Machine, Options, machine, machine_with_apps};
+use pome_tests::{Fields, Machine, Options, free_memory, machine, machine_with_apps};
 use zerocopy::IntoBytes;
 
 /// What plain `qemu-system-x86_64` has. It lacks SMAP, which would stop some attempts by chance.
@@ -72,7 +72,7 @@ fn single_stepping_a_server_lets_no_far_call_through() -> Result<()> {
 #[test]
 fn virtual_8086_mode_ends_the_task_whatever_ring_its_segment_names() -> Result<()> {
     let mut pome = machine().cpu(PLAIN_CPU).boot()?;
-    let free = pome.run("free")?;
+    let free = free_memory(&mut pome)?;
     for segment in [0, 0x8, 0x23, 0xFFFC] {
         cause_of_death(&mut pome, &format!("virtual-8086:{segment:x}"))?;
     }
@@ -113,7 +113,7 @@ fn no_code_can_lie_where_virtual_8086_mode_reaches() -> Result<()> {
 #[test]
 fn the_resume_stub_is_private_and_bears_interrupts() -> Result<()> {
     let mut pome = machine().count_instructions().boot()?;
-    let free = pome.run("free")?;
+    let free = free_memory(&mut pome)?;
     assert_eq!(pome.run("rogue escape interrupt-stub")?, "ok");
     assert_eq!(pome.run("rogue escape read-stub")?, "ok\nok");
     for attempt in ["write-stub", "unmap-stub"] {

@@ -1,6 +1,6 @@
 //! An app that takes all it can meets a limit, and the system stays in hand.
 
-use pome_tests::{Key, Machine, Result, VideoMode, boot, machine};
+use pome_tests::{Key, Machine, Result, VideoMode, boot, free_memory, machine};
 
 const NO_LIMIT: &str = "under way";
 
@@ -21,7 +21,7 @@ fn restart_a_driver(pome: &mut Machine) -> Result {
 /// Runs each greed from both shells, and ends it with Ctrl+C there.
 fn survive(greeds: &[(&str, &str)]) -> Result {
     let mut pome = machine().memory_mib(32).boot()?;
-    let free = pome.run("free")?;
+    let free = free_memory(&mut pome)?;
     for (greed, limit) in greeds {
         let command = format!("rogue greedy {greed}");
         pome.type_text(&format!("{command}\n"))?;
@@ -105,7 +105,7 @@ fn run_all(pome: &mut Machine, script: &str) -> Result<String> {
 
 fn fill_with_commands(memory_mib: u32, limit: &str) -> Result {
     let mut pome = machine().memory_mib(memory_mib).boot()?;
-    let free = pome.run("free")?;
+    let free = free_memory(&mut pome)?;
     let output = run_all(&mut pome, &"rogue greedy quiet &\r".repeat(241))?;
     assert!(
         output.contains(&format!("error: cannot start rogue: {limit}")),
@@ -130,7 +130,7 @@ fn commands_until_the_memory_runs_out() -> Result {
 #[test]
 fn a_thousand_runs_crashes_and_kills_leak_nothing() -> Result {
     let mut pome = boot()?;
-    let free = pome.run("free")?;
+    let free = free_memory(&mut pome)?;
     let four =
         "rogue nothing\rrogue fault wild\rrogue fault panic\rrogue greedy quiet &\rkill rogue\r";
     let with_devices = "rogue --screen fault stack\rkill pcspk\rkill kbd\rkill vga\rkill timer\r";

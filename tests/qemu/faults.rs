@@ -1,6 +1,6 @@
 //! A fault ends its task alone, with a report that says why.
 
-use pome_tests::{Result, VideoMode, boot, machine};
+use pome_tests::{Result, VideoMode, boot, free_memory, machine};
 
 const PRIVILEGED: &str = "ran a privileged instruction";
 const NOT_CANONICAL: &str = "used a wild pointer: one that is not canonical";
@@ -44,7 +44,7 @@ const REPORTS: &[(&str, &str)] = &[
 
 fn each_fault_is_reported(cpu: &str, has_guards: bool) -> Result {
     let mut pome = machine().cpu(cpu).boot()?;
-    let before = (pome.run("free")?, pome.run("drivers")?);
+    let before = (free_memory(&mut pome)?, pome.run("drivers")?);
     for (fault, cause) in REPORTS {
         let report = pome.run(&format!("rogue fault {fault}"))?;
         let names_all = report.starts_with("error: rogue (pid ")

@@ -169,6 +169,14 @@ fn a_write_reaches_the_disk_by_itself() -> Result<()> {
 }
 
 #[test]
+fn a_fallback_that_is_swapped_in_is_tried_only_once() -> Result<()> {
+    let mut pome = pome_tests::machine_with_swaps(&["disk=ata"]).boot()?;
+    assert_eq!(rounds(&pome.run("scribe write 3")?), 3);
+    assert!(pome.run("drivers")?.contains("disk ramdisk"));
+    Ok(())
+}
+
+#[test]
 fn a_full_ram_disk_says_so_and_leaves_the_machine_working() -> Result<()> {
     let mut pome = machine().memory_mib(32).boot()?;
     assert_eq!(rounds(&pome.run("scribe write 3")?), 3);

@@ -1,7 +1,7 @@
 //! One program cannot take the memory that another is running on.
 
 use anyhow::Result;
-use pome_tests::{Fields, Key, Machine};
+use pome_tests::{Fields, Key, Machine, free_memory};
 
 use crate::project::Project;
 
@@ -36,7 +36,7 @@ fn kib(pome: &mut Machine) -> Result<u64> {
 }
 
 fn free_kib(pome: &mut Machine) -> Result<u64> {
-    Ok(Fields::of(pome.run("free")?).number("free_pages") * 4)
+    Ok(Fields::of(free_memory(pome)?).number("free_pages") * 4)
 }
 
 /// Starts `command` in the background, and returns the first amount that it reports.

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use pome_tests::{Key, Machine, Options, Result, boot, machine_with_apps};
+use pome_tests::{Key, Machine, Options, Result, boot, free_memory, machine_with_apps};
 
 use crate::drills;
 
@@ -59,7 +59,7 @@ fn the_shell_joins_and_redirects_as_sh_does() -> Result {
     )?;
     assert!(pome.run("processes crash; echo $?")?.ends_with("\n139"));
 
-    let free = pome.run("free")?;
+    let free = free_memory(&mut pome)?;
     pome.start("sleep 99999 | terminal count | cat; echo not reached")?;
     pome.send("\x03")?;
     assert!(pome.wait_for_prompt()?.ends_with("^C"));

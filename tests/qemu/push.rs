@@ -8,7 +8,9 @@ use std::time::Duration;
 use pome_abi::image::{DeviceMemory, Header, Name, PortRange, Program};
 use pome_abi::{Priority, Role};
 use pome_tests::push::{Link, Port};
-use pome_tests::{Fields, Key, Machine, Result, VideoMode, boot, machine, program_image};
+use pome_tests::{
+    Fields, Key, Machine, Result, VideoMode, boot, free_memory, machine, program_image,
+};
 use pome_upload::{FrameId, frame};
 use zerocopy::{FromBytes, FromZeros, IntoBytes};
 
@@ -46,7 +48,7 @@ fn sound_role(pome: &mut Machine) -> Result<String> {
 }
 
 fn free_pages(pome: &mut Machine) -> Result<u64> {
-    Ok(Fields::of(pome.run("free")?).number("free_pages"))
+    Ok(Fields::of(free_memory(pome)?).number("free_pages"))
 }
 
 #[test]

@@ -184,7 +184,11 @@ fn a_stalled_host_restarts_nothing() -> Result {
                 thread::sleep(Duration::from_millis(milliseconds));
             }
         }
-        assert_eq!(pome.wait_for_prompt()?, "");
+        let answer = pome.wait_for_prompt()?;
+        assert!(
+            answer.contains(driver) && !answer.contains("error"),
+            "{answer}"
+        );
     }
     for role in ROLES {
         assert_eq!(status(&mut pome, role)?.number("restarts"), 0, "{role}");

@@ -1,11 +1,11 @@
 //! Servers trust no client. `tests/programs/rogue/src/rudeness.rs` has the cases.
 
-use pome_tests::{Key, Result, VideoMode, boot};
+use pome_tests::{Key, Result, VideoMode, boot, free_memory};
 
 #[test]
 fn rude_requests_get_errors_and_no_driver_dies() -> Result {
     let mut pome = boot()?;
-    let before = (pome.run("free")?, pome.run("drivers")?);
+    let before = (free_memory(&mut pome)?, pome.run("drivers")?);
     for check in "operations unfocused ranges privileges extremes scribble".split(' ') {
         let output = pome.run(&format!("rogue rude {check}"))?;
         assert_eq!(output.lines().last(), Some("ok"), "{check}: {output}");
@@ -39,7 +39,7 @@ fn an_app_gets_nothing_of_the_one_with_the_focus() -> Result {
 #[test]
 fn a_client_may_die_in_the_middle_of_a_call() -> Result {
     let mut pome = boot()?;
-    let before = (pome.run("free")?, pome.run("drivers")?);
+    let before = (free_memory(&mut pome)?, pome.run("drivers")?);
     // The display is nearly always at work for this client, and the keyboard outranks it.
     for _ in 0..5 {
         pome.start("rogue greedy display")?;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use pome_tests::{Fields, Machine, Options, Result, machine_with_apps};
+use pome_tests::{Fields, Machine, Options, Result, free_memory, machine_with_apps};
 
 use crate::drills::{self, status, strike};
 
@@ -117,7 +117,7 @@ fn a_buffer_outlasts_its_server_and_goes_with_its_client() -> Result {
         // The ledger has dealt with that end by the time that it answers.
         pome.run("clerk ends")?;
         pome.run("sleep 1")?;
-        free.push(Fields::of(pome.run("free")?).number("free_pages"));
+        free.push(Fields::of(free_memory(&mut pome)?).number("free_pages"));
     }
     assert_eq!(free, [free[0]; 3]);
     assert_eq!(pome.run("clerk ends")?, "[6, 9]");

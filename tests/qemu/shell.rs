@@ -1,11 +1,11 @@
 //! The two shells, as a user meets them.
 
-use pome_tests::{Fields, Key, Result, VideoMode, boot, machine};
+use pome_tests::{Fields, Key, Result, VideoMode, boot, free_memory, machine};
 
 #[test]
 fn ps_lists_the_servers_and_kill_ends_a_task() -> Result {
     let mut pome = boot()?;
-    let free = pome.run("free")?;
+    let free = free_memory(&mut pome)?;
     assert!(Fields::of(&free).number("free_pages") < Fields::of(&free).number("total_pages"));
     pome.run("run sleep 3600000 &")?;
     let tasks = pome.run("ps")?;

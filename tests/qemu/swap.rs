@@ -1,7 +1,9 @@
 //! Changing drivers. That each driver boots by `--swap`, and takes over and hands over a picture,
 //! a tune, the keys or the time, is checked in `conformance`.
 
-use pome_tests::{Key, Machine, Result, boot, machine, machine_with_saboteurs, machine_with_swaps};
+use pome_tests::{
+    Key, Machine, Result, boot, free_memory, machine, machine_with_saboteurs, machine_with_swaps,
+};
 
 use crate::drills::{self, ROLES, status, swap};
 
@@ -87,7 +89,7 @@ fn the_outgoing_driver_leaves_nothing_to_its_successor() -> Result {
         let mask = &pome_tests::Fields::of(first.expect(&pics))["imr"];
         Result::<u8>::Ok(u8::from_str_radix(mask, 16).expect(mask))
     };
-    let (free, mask) = (pome.run("free")?, masked_irqs(&mut pome)?);
+    let (free, mask) = (free_memory(&mut pome)?, masked_irqs(&mut pome)?);
     swap(&mut pome, "sound", "sb16")?;
     assert_eq!(masked_irqs(&mut pome)?, mask & !(1 << 5));
     assert!(!drills::is_running(&mut pome, "pcspk")?);
@@ -111,7 +113,7 @@ fn a_swap_that_makes_no_sense_changes_nothing() -> Result {
         let expected = format!("error: '{driver}' is no sound driver; there are: pcspk, sb16");
         assert!(error.starts_with(&expected), "{error}");
     }
-    let roles = ROLES.join(", ") + ", disk, files, pipes";
+    let roles = ROLES.join(", ") + ", disk, files, pipes, monitor";
     assert!(pome.run("swap smell sb16")?.ends_with(&roles));
     let names = |table: String| {
         Vec::from_iter(

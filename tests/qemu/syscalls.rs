@@ -1,11 +1,11 @@
 //! The kernel trusts no argument, and lets nothing pass between tasks but messages.
 //! `tests/programs/rogue/src/syscalls.rs` has the cases.
 
-use pome_tests::{Fields, Result, boot, machine};
+use pome_tests::{Fields, Result, boot, free_memory, machine};
 
 fn the_kernel_holds(cpu: &str) -> Result {
     let mut pome = machine().cpu(cpu).boot()?;
-    let free = pome.run("free")?;
+    let free = free_memory(&mut pome)?;
     pome.monitor("nmi")?;
     for check in "capabilities addresses replies registers sse zeros zeros".split(' ') {
         let output = pome.run(&format!("rogue syscalls {check}"))?;
@@ -29,7 +29,7 @@ fn the_kernel_holds_without_them() -> Result {
 #[test]
 fn a_short_fuzz_gets_past_the_checks_and_breaks_nothing() -> Result {
     let mut pome = boot()?;
-    let before = (pome.run("free")?, pome.run("drivers")?);
+    let before = (free_memory(&mut pome)?, pome.run("drivers")?);
     let report = pome.run("fuzz 1 40000")?;
     assert!(report.ends_with("\nfuzz calls=40000"), "{report}");
     let tally = Fields::of(&report);

@@ -19,6 +19,17 @@ pub fn boot() -> Result<Machine> {
     machine().boot()
 }
 
+/// What `free` says once the boot is over. The monitor is below the shell, and starts after it.
+#[track_caller]
+pub fn free_memory(pome: &mut Machine) -> Result<String> {
+    pome.wait_until("the monitor to start", |pome| {
+        let is_starting =
+            |task: &str| task.contains("monitor-server") && !task.ends_with("serving");
+        Ok((!pome.run("ps")?.lines().any(is_starting)).then_some(()))
+    })?;
+    pome.run("free")
+}
+
 /// A machine with the test image, to configure before it boots.
 pub fn machine() -> Options {
     machine_with_swaps(&[])

@@ -44,7 +44,10 @@ impl Init {
 
     pub(super) fn end_hung_server(&mut self, role: Endpoint, death: Death) {
         self.end_server(role, death);
-        self.health(role).departure = Some(Departure::Hung);
+        let departure = &mut self.health(role).departure;
+        if *departure != Some(Departure::RolledBack) {
+            *departure = Some(Departure::Hung);
+        }
     }
 
     /// Chooses what to run next in a role whose server has gone.
@@ -99,7 +102,13 @@ impl Init {
 
     /// The usual driver after the one called `name`, or the first if that is not one of them.
     fn usual_driver_after(&self, role: Endpoint, name: &str) -> Option<Rc<Executable>> {
-        let usual = Vec::from_iter(self.usual_drivers(role));
+        // With `--swap`, the default may be one of the fallbacks too. It is tried only once.
+        let mut usual = Vec::new();
+        for driver in self.usual_drivers(role) {
+            if !usual.iter().any(|earlier| Rc::ptr_eq(earlier, &driver)) {
+                usual.push(driver);
+            }
+        }
         match usual.iter().position(|driver| driver.name() == name) {
             Some(index) => usual.get(index + 1).cloned(),
             None => usual.first().cloned(),

@@ -179,6 +179,10 @@ impl Supervised {
         }
         let driver = self.driver.clone()?;
         self.health.phase = Phase::Running(server);
+        // The time that it took to start is no part of its first request.
+        if let Ok((report, _)) = server.inspect() {
+            self.health.watchdog.start_anew(&report);
+        }
         if let Some(since) = self.health.trouble_since.take() {
             self.health.last_recovery = sys::now() - since;
         }
