@@ -65,12 +65,19 @@ fn c_and_the_shell_keep_files_on_each_kind_of_disk() -> Result<()> {
         };
         let mut pome = options.clone().boot()?;
         assert!(pome.run("drivers")?.contains(&format!("disk {driver} ")));
-        let dialogue = [
+        let before_the_kills = [
             ("mkdir -p home/work", ""),
             ("cd home/./work/../Work", ""),
             ("files", "files is fine in /home/Work"),
-            ("kill files", ""),
-            ("kill disk", ""),
+        ];
+        converse(&mut pome, &before_the_kills)?;
+        for role in ["files", "disk"] {
+            assert!(
+                pome.run(&format!("kill {role}"))?
+                    .contains("killed, back in")
+            );
+        }
+        let dialogue = [
             ("ls .", "levels/\nnew/\nrenamed/"),
             ("ls -l renamed", "        16 2001-09-09 01:46:40 moved"),
             ("cp -r renamed /copy", ""),

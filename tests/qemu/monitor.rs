@@ -144,6 +144,7 @@ fn the_app_gets_none_of_its_keys_and_no_key_sticks() -> Result<()> {
 #[test]
 fn while_closed_it_never_runs() -> Result<()> {
     let mut pome = boot()?;
+    pome_tests::wait_for_monitor(&mut pome)?;
     open(&mut pome)?;
     toggle(&mut pome)?;
     pome.wait_for_mode(VideoMode::Text)?;

@@ -91,7 +91,13 @@ fn a_drag_survives_a_restart_and_a_swap_of_the_driver() -> Result {
             (1..).zip(["kill kbd", "swap keyboard kbd-poll", "swap keyboard kbd"])
         {
             pome.send(format!("{upheaval}\r"))?;
-            assert_eq!(pome.wait_for_prompt()?.trim(), upheaval);
+            // The echo and the shell's report, and no event of the pointer.
+            let answer = pome.wait_for_prompt()?;
+            let lines = Vec::from_iter(answer.trim().lines());
+            assert!(
+                matches!(lines[..], [echo, report] if echo == upheaval && report.ends_with(" ms")),
+                "{answer}"
+            );
             match absolute {
                 true => pome.point_at(160 + 10 * step, 100)?,
                 false => pome.move_pointer(10, 0)?,

@@ -201,7 +201,7 @@ fn what_must_not_come_is_noticed() {
 
 #[test]
 fn a_screen_is_still_or_moves_or_moves_faster() {
-    let snake = "run snake --play --seed 1 --obstacles 0 &\nexpect mode graphics";
+    let snake = "run snake --play --seed 1 --obstacles 0 &\nexpect mode graphics\nwait 300 ms";
     for (steps, seen) in [
         // The cursor blinks meanwhile.
         (

@@ -113,7 +113,7 @@ fn a_swap_that_makes_no_sense_changes_nothing() -> Result {
         let expected = format!("error: '{driver}' is no sound driver; there are: pcspk, sb16");
         assert!(error.starts_with(&expected), "{error}");
     }
-    let roles = ROLES.join(", ") + ", disk, files, pipes, monitor";
+    let roles = ROLES.join(", ") + ", disk, files, monitor, pipes";
     assert!(pome.run("swap smell sb16")?.ends_with(&roles));
     let names = |table: String| {
         Vec::from_iter(

@@ -29,6 +29,8 @@ fn the_kernel_holds_without_them() -> Result {
 #[test]
 fn a_short_fuzz_gets_past_the_checks_and_breaks_nothing() -> Result {
     let mut pome = boot()?;
+    // The server of the pipes gets its heap when it first has a client wait.
+    pome.run("sleep 20 | wc")?;
     let before = (free_memory(&mut pome)?, pome.run("drivers")?);
     let report = pome.run("fuzz 1 40000")?;
     assert!(report.ends_with("\nfuzz calls=40000"), "{report}");

@@ -19,14 +19,20 @@ pub fn boot() -> Result<Machine> {
     machine().boot()
 }
 
-/// What `free` says once the boot is over. The monitor is below the shell, and starts after it.
+/// The monitor has a lower priority than the shell, so it starts just after the first prompt.
 #[track_caller]
-pub fn free_memory(pome: &mut Machine) -> Result<String> {
+pub fn wait_for_monitor(pome: &mut Machine) -> Result {
     pome.wait_until("the monitor to start", |pome| {
         let is_starting =
             |task: &str| task.contains("monitor-server") && !task.ends_with("serving");
         Ok((!pome.run("ps")?.lines().any(is_starting)).then_some(()))
-    })?;
+    })
+}
+
+/// What `free` says once the boot is over.
+#[track_caller]
+pub fn free_memory(pome: &mut Machine) -> Result<String> {
+    wait_for_monitor(pome)?;
     pome.run("free")
 }
 

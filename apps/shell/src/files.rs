@@ -4,6 +4,7 @@ use alloc::format;
 use alloc::string::String;
 
 use chrono::DateTime;
+use pome::files::raw::{destinations, is_folder};
 use pome::files::{self, Error, Metadata};
 use pome::println;
 
@@ -82,30 +83,12 @@ pub fn mkdir(words: &[&str]) -> Outcome {
     Ok(())
 }
 
-fn is_folder(path: &str) -> bool {
-    files::metadata(path).is_ok_and(Metadata::is_folder)
-}
-
 pub fn mv(words: &[&str]) -> Outcome {
     let (_, [sources @ .., target]) = options(words, "--", 2, "mv FROM... TO")? else {
         return Ok(());
     };
-    let needs_folder = sources.len() > 1 || target.ends_with('/') && !is_folder(sources[0]);
-    if needs_folder && !is_folder(target) {
-        return Err(about(target)(Error::NotFolder));
-    }
-    for source in sources {
-        let name = source
-            .trim_end_matches('/')
-            .rsplit('/')
-            .next()
-            .unwrap_or_default();
-        let is_into = is_folder(target) && !source.eq_ignore_ascii_case(target);
-        let new = if is_into {
-            format!("{target}/{name}")
-        } else {
-            String::from(*target)
-        };
+    let destinations = destinations(sources, target).map_err(about(target))?;
+    for (source, new) in sources.iter().zip(destinations) {
         let failed = |error| format!("cannot move {source} to {new}: {error}");
         files::rename(source, &new).map_err(failed)?;
     }

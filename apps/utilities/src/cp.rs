@@ -10,15 +10,11 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
-use pome::files::raw::{Absolute, follow};
-use pome::files::{self, Error, File, Metadata};
+use pome::files::raw::{Absolute, destinations, follow, is_folder};
+use pome::files::{self, File};
 use utilities::{Failure, Result, about};
 
 pome::main!(main);
-
-fn is_folder(path: &str) -> bool {
-    files::metadata(path).is_ok_and(Metadata::is_folder)
-}
 
 fn main() -> Result {
     let words = Vec::from_iter(pome::args());
@@ -30,21 +26,8 @@ fn main() -> Result {
     else {
         return Err(utilities::usage("cp [-r] FROM... TO"));
     };
-    if (sources.len() > 1 || target.ends_with('/') && !is_folder(sources[0])) && !is_folder(target)
-    {
-        return Err(about(target)(Error::NotFolder));
-    }
-    for source in sources {
-        let name = source
-            .trim_end_matches('/')
-            .rsplit('/')
-            .next()
-            .unwrap_or_default();
-        let new = if is_folder(target) {
-            format!("{target}/{name}")
-        } else {
-            String::from(*target)
-        };
+    let destinations = destinations(sources, target).map_err(about(target))?;
+    for (source, new) in sources.iter().zip(destinations) {
         if is_folder(source) && rest.is_none() {
             return Err(Failure(format!("{source} is a folder; use cp -r")));
         }

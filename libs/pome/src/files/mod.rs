@@ -12,6 +12,7 @@
 //! disk is kept, but does not tell two files apart.
 
 mod data;
+mod destinations;
 mod file;
 mod path;
 #[doc(hidden)]
@@ -35,6 +36,7 @@ use protocol::{AFTER_PATH, END, Listed, connect};
 #[doc(hidden)]
 pub mod raw {
     pub use super::data::is_absence;
+    pub use super::destinations::{destinations, is_folder};
     pub use super::path::{Absolute, absolute, as_text, enter, follow};
     use super::{Error, File, Mode, Result, String, format};
 
