@@ -62,8 +62,7 @@ fn sixty_four_services_run_and_a_program_calls_fourteen() -> Result<()> {
 #[test]
 fn any_built_in_role_can_be_left_out_and_its_hardware_taken() -> Result<()> {
     let mut project = Project::new()?;
-    let roles =
-        "['clock', 'keyboard', 'sound', 'display', 'mirror', 'push', 'disk', 'pipes']";
+    let roles = "['clock', 'keyboard', 'sound', 'display', 'mirror', 'push', 'disk', 'pipes']";
     let description = format!(
         "leave_out = {roles}\n{}ports = [0x60, 0x64]\nirqs = [1]",
         service("ps2")

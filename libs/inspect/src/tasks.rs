@@ -10,7 +10,7 @@ use pome_protocols::system::{self, Activity, TaskInfo};
 
 use crate::{RoleNames, rights};
 
-pub const HEADER: &str = "PID NAME        PRI PAGES CPU_MS  CPU%  IPC/S RESTARTS STATE";
+pub const HEADER: &str = "PID NAME           PRI PAGES CPU_MS  CPU%  IPC/S RESTARTS STATE";
 
 /// A task at one moment.
 pub struct Sample {
@@ -111,7 +111,7 @@ impl Sample {
         let cpu = u128::from(ticks) * TaskReport::TICK.as_millis();
         let (share, rate) = (percent(load.cpu_per_mille), load.messages_per_second);
         format!(
-            "{pid:<3} {name:11} {priority:3} {pages:5} {cpu:6} {share:>5} {rate:6} {restarts:8} {}",
+            "{pid:<3} {name:14} {priority:3} {pages:5} {cpu:6} {share:>5} {rate:6} {restarts:8} {}",
             self.state(names)
         )
     }

@@ -79,7 +79,8 @@ impl Trial {
     fn start_game(&mut self) -> Result<()> {
         self.pome.run("tetris --play --level 5 --seed 1 &")?;
         self.has_game = true;
-        self.picture = Some(self.pome.wait_for_picture("the game", is_game)?);
+        let picture = self.pome.wait_for_picture("the game", is_game)?;
+        self.picture = Some(picture.resized(320, 200));
         Ok(())
     }
 
@@ -116,7 +117,10 @@ impl Trial {
         let reference = self.picture.as_ref().expect("the game has started");
         let mut first = None;
         self.pome.wait_for_picture("the game to move", |picture| {
-            let pairs = picture.pixels().iter().zip(reference.pixels());
+            // A reset brings back the default driver, whose screen may have another size.
+            let (width, height) = reference.size();
+            let scaled = picture.resized(width, height);
+            let pairs = scaled.pixels().iter().zip(reference.pixels());
             let same = pairs
                 .filter(|(now, then)| six_bits(**now) == six_bits(**then))
                 .count();
@@ -319,6 +323,26 @@ fn flip(seeds: impl Iterator<Item = u64>) -> Result<Vec<(Area, Outcome)>> {
         machine = (outcome.is_ok() && outcomes.len() % 20 != 0).then_some(trial);
     }
     Ok(outcomes)
+}
+
+#[test]
+fn a_restart_mends_the_displays_saved_mode() -> Result<()> {
+    // The mode follows a frame, a palette and a task's id.
+    const MODE: u64 = 320 * 200 + 256 * 3 + 8;
+    let mut trial = Trial::boot(shipped_machine())?;
+    trial.start_game()?;
+    let mut target = Target::new(Role::Display, "vga")?;
+    // A frame that is on its way may write the mode again.
+    let is_refused = |pome: &mut Machine| pome.log().iter().any(|line| line.level == "WARN");
+    for _ in 0..50 {
+        if !is_refused(&mut trial.pome) {
+            target.clear(MODE, &mut trial.pome, &mut trial.debugger)?;
+            trial.pome.run("sleep 50")?;
+        }
+    }
+    trial.pome.wait_for_log("display driver refuses")?;
+    trial.pome.run("kill display")?;
+    trial.picture_moves()
 }
 
 #[test]

@@ -113,6 +113,19 @@ impl Target {
         debugger.resume()
     }
 
+    /// Sets one byte of the saved state to zero.
+    pub fn clear(
+        &mut self,
+        offset: u64,
+        pome: &mut Machine,
+        debugger: &mut Debugger,
+    ) -> Result<()> {
+        debugger.pause()?;
+        self.enter(pome, debugger)?;
+        debugger.write(ROLE_STATE + offset, &[0])?;
+        Ok(debugger.resume()?)
+    }
+
     /// Flips one bit: of code that runs, or of a word that is not zero. Says where.
     pub fn flip(
         &mut self,

@@ -122,6 +122,10 @@ pub fn take_over<Hardware: Display>(mut hardware: Hardware) -> impl Service {
         drawn: [None; _],
         compositor: None,
     };
+    // The last driver may have spoiled the mode as it crashed.
+    if server.mode() == Mode::Text && Shadow::get().is_screen_open.get() != 0 {
+        server.follow_shadow();
+    }
     server.follow_focus();
     server.follow_overlay();
     server.switch_to(server.mode());
@@ -136,10 +140,12 @@ impl<Hardware: Display> Server<Hardware> {
     /// If the saved state is new or belongs to another task, sets it from the focus's shadow. Tells
     /// whether the screen must then be drawn again.
     fn follow_focus(&self) -> bool {
+        self.state.owner.get() != self.header.focus() && self.follow_shadow()
+    }
+
+    /// The same, whoever the state belongs to.
+    fn follow_shadow(&self) -> bool {
         let (focus, shadow, before) = (self.header.focus(), Shadow::get(), self.mode());
-        if self.state.owner.get() == focus {
-            return false;
-        }
         let mode = match (shadow.is_screen_open.get(), shadow.has_presented.get()) {
             (0, _) => Mode::Text,
             (_, 0) => Mode::Live,

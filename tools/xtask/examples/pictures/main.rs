@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use anyhow::{Result, bail, ensure};
-use pome_harness::Options;
+use pome_harness::{Bus, Disk, Options, Writes};
 use pome_scenario::{Runner, Scenario};
 
 const ANIMATION: &str = "pome.gif";
@@ -21,7 +21,12 @@ fn main() -> Result<()> {
     let [image, folder] = &arguments[..] else {
         bail!("usage: pictures IMAGE FOLDER");
     };
-    let machine = Options::new(image);
+    // Without a disk, each game would say so across its picture.
+    let scratch = tempfile::tempdir()?;
+    let path = scratch.path().join("disk.img");
+    pome_cli::disk::create(&path, 64)?;
+    let (bus, writes) = (Bus::Virtio, Writes::Discarded);
+    let machine = Options::new(image).attach(Disk { path, bus, writes });
 
     // One at a time, since a picture's moment is chosen by the clock.
     let runner = Runner::new(machine.clone(), image.with_file_name("scenarios"));
