@@ -327,8 +327,8 @@ fn flip(seeds: impl Iterator<Item = u64>) -> Result<Vec<(Area, Outcome)>> {
 
 #[test]
 fn a_restart_mends_the_displays_saved_mode() -> Result<()> {
-    // The mode follows a frame, a palette and a task's id.
-    const MODE: u64 = 320 * 200 + 256 * 3 + 8;
+    // The mode follows the state's version, a frame, a palette and a task's id.
+    const MODE: u64 = 8 + 320 * 200 + 256 * 3 + 8;
     let mut trial = Trial::boot(shipped_machine())?;
     trial.start_game()?;
     let mut target = Target::new(Role::Display, "vga")?;

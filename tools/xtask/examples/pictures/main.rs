@@ -10,7 +10,8 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use anyhow::{Result, bail, ensure};
-use pome_harness::{Bus, Disk, Options, Writes};
+use pome_harness::Options;
+use pome_harness::qemu::{Bus, Disk, Writes};
 use pome_scenario::{Runner, Scenario};
 
 const ANIMATION: &str = "pome.gif";
