@@ -79,8 +79,10 @@ impl Trial {
     fn start_game(&mut self) -> Result<()> {
         self.pome.run("tetris --play --level 5 --seed 1 &")?;
         self.has_game = true;
-        let picture = self.pome.wait_for_picture("the game", is_game)?;
-        self.picture = Some(picture.resized(320, 200));
+        self.pome.wait_for_picture("the game", is_game)?;
+        // That frame may be half drawn. The shell answers only once the driver has finished it.
+        self.pome.run("uptime")?;
+        self.picture = Some(self.pome.wait_for_picture("the game", is_game)?);
         Ok(())
     }
 
@@ -117,10 +119,7 @@ impl Trial {
         let reference = self.picture.as_ref().expect("the game has started");
         let mut first = None;
         self.pome.wait_for_picture("the game to move", |picture| {
-            // A reset brings back the default driver, whose screen may have another size.
-            let (width, height) = reference.size();
-            let scaled = picture.resized(width, height);
-            let pairs = scaled.pixels().iter().zip(reference.pixels());
+            let pairs = picture.pixels().iter().zip(reference.pixels());
             let same = pairs
                 .filter(|(now, then)| six_bits(**now) == six_bits(**then))
                 .count();
