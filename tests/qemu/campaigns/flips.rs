@@ -218,11 +218,16 @@ impl Trial {
         outcome
     }
 
-    /// Goes through all that the machine does, and resets `role` if any of it is wrong.
-    fn examine(&mut self, role: Role, log_start: usize) -> Result<Outcome> {
+    /// Goes through all that the machine does, and resets the role if any of it is wrong.
+    fn examine(&mut self, target: &Target, log_start: usize) -> Result<Outcome> {
+        let role = target.role;
         let has_crashed = |pome: &mut Machine| {
             let mut lines = pome.log()[log_start..].iter();
-            lines.any(|line| line.task == "init" && line.level == "WARN")
+            lines.any(|line| {
+                line.task == "init"
+                    && line.level == "WARN"
+                    && line.text.split(' ').next() == Some(target.driver)
+            })
         };
         let checks: [(Check, bool, &[Role]); 8] = [
             (Self::serial_echoes, false, &Role::DRIVEN),
@@ -275,11 +280,12 @@ impl Trial {
         self.start_game()?;
         let (log_start, mut random) = (self.pome.log().len(), Pcg32::seed_from_u64(seed));
         let place = target.flip(area, &mut self.pome, &mut self.debugger, &mut random)?;
-        let outcome = self.examine(target.role, log_start);
+        let outcome = self.examine(target, log_start);
         // The damage may be waiting in the state.
         match outcome.and_then(|outcome| self.reset(target.role).map(|()| outcome)) {
             Ok(Outcome::CrashNotHealed) => {
                 eprintln!("flip {seed}, {place}: wrong even after a crash");
+                eprintln!("{:#?}", &self.pome.log()[log_start..]);
                 Ok(Outcome::CrashNotHealed)
             }
             Ok(outcome) => Ok(outcome),
