@@ -123,7 +123,7 @@ impl Target {
         debugger.pause()?;
         self.enter(pome, debugger)?;
         debugger.write(ROLE_STATE + offset, &[0])?;
-        Ok(debugger.resume()?)
+        debugger.resume()
     }
 
     /// Flips one bit: of code that runs, or of a word that is not zero. Says where.
