@@ -103,7 +103,13 @@ fn every_kind_of_submission_gets_a_mark_and_a_reason() {
     );
     for file in ["marks.html", "marks.xml"] {
         let text = fs::read_to_string(teacher.path(file)).unwrap();
-        for part in ["&lt;b&gt;", "&lt;script&gt;", "at main.c:4", "undeclared"] {
+        for part in [
+            "&lt;b&gt;",
+            "&lt;script&gt;",
+            "at main.c:4",
+            "undeclared",
+            "(after `snake`)",
+        ] {
             assert_has(&text, part);
         }
         for raw in ["<script", "\"<b>", "\x01", "\x1b"] {

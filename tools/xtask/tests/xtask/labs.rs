@@ -170,12 +170,7 @@ fn a_student_is_told_what_is_still_wrong() {
     let user = User::new();
     user.does("lab ipc --out ~/mine");
     let report = user.start("lab ipc --check ~/mine").finish(false);
-    for part in [
-        "FAILED  values (0 of 3)",
-        "(after `probe values`)",
-        "hint:",
-        "\n0 of 16 points",
-    ] {
+    for part in ["FAILED  values (0 of 3)", "hint:", "\n0 of 16 points"] {
         assert_has(&report, part);
     }
     user.does("lab ipc --solution --out ~/done");
