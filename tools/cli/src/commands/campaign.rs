@@ -13,7 +13,7 @@ use crate::install;
 /// Run the long checks, of which `test` runs short forms, and print a table
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Which to run [default: all, which takes about 40 minutes on two cores]
+    /// Which to run [default: all, which takes about an hour on two cores]
     campaigns: Vec<Campaign>,
 }
 
