@@ -17,8 +17,8 @@ use super::target::{Area, Target};
 use super::{cores, side_by_side};
 use crate::drills::{self, six_bits};
 
-/// Each role gets a fifth of the flips.
-const DRIVERS: [(Role, &str); 10] = [
+/// Every driver of a built-in role. `serial` has no rival, so it takes two turns.
+const DRIVERS: [(Role, &str); 12] = [
     (Role::Serial, "serial"),
     (Role::Clock, "timer"),
     (Role::Display, "vga"),
@@ -29,6 +29,8 @@ const DRIVERS: [(Role, &str); 10] = [
     (Role::Display, "vbe"),
     (Role::Keyboard, "kbd-poll"),
     (Role::Sound, "sb16"),
+    (Role::Keyboard, "virtio-input"),
+    (Role::Sound, "ac97"),
 ];
 const AREAS: [Area; 3] = [Area::Code, Area::Stack, Area::State];
 /// A driver that shows no sign of life for so long is reset. If it was only slow, no harm is done.
@@ -46,6 +48,14 @@ enum Outcome {
     Failed,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Game {
+    Playing,
+    /// The keys that end it have been typed, but it has not been seen to go.
+    ToldToQuit,
+    Gone,
+}
+
 type Check = fn(&mut Trial) -> Result<()>;
 
 struct Trial {
@@ -56,12 +66,13 @@ struct Trial {
     picture: Option<Picture>,
     /// Tells each echo from the last.
     echoes: u32,
-    has_game: bool,
+    game: Game,
 }
 
 impl Trial {
     fn boot(machine: Options) -> Result<Self> {
         let machine = machine.memory_mib(32).sb16().record_sound();
+        let machine = machine.devices(["AC97", "virtio-keyboard-pci"]);
         let powered_on = Instant::now();
         let (mut pome, mut debugger) = Debugger::power_on(machine)?;
         debugger.resume()?;
@@ -72,13 +83,13 @@ impl Trial {
             powered_on,
             picture: None,
             echoes: 0,
-            has_game: false,
+            game: Game::Gone,
         })
     }
 
     fn start_game(&mut self) -> Result<()> {
         self.pome.run("tetris --play --level 5 --seed 1 &")?;
-        self.has_game = true;
+        self.game = Game::Playing;
         self.pome.wait_for_picture("the game", is_game)?;
         // That frame may be half drawn. The shell answers only once the driver has finished it.
         self.pome.run("uptime")?;
@@ -148,8 +159,9 @@ impl Trial {
     fn keys_end_the_game(&mut self) -> Result<()> {
         // An earlier try may have left it in the menu.
         self.pome.type_keys(&[Key::Q, Key::Escape, Key::Q])?;
+        self.game = Game::ToldToQuit;
         drills::wait_for_end(&mut self.pome, "tetris")?;
-        self.has_game = false;
+        self.game = Game::Gone;
         Ok(())
     }
 
@@ -192,11 +204,11 @@ impl Trial {
         if role == Role::Serial {
             // The other shell has the keys only once the game has gone. It need not move until
             // then, since it may be waiting to log a line.
-            if self.has_game {
+            if self.game == Game::Playing {
                 self.pome.wait_for_picture("the game", is_game)?;
-                self.pome.chord(Key::LControl, Key::C)?;
-                self.has_game = false;
             }
+            self.pome.chord(Key::LControl, Key::C)?;
+            self.game = Game::Gone;
             self.pome
                 .type_text(&format!("\nreset serial\n{}\n", self.echoes))?;
             self.pome
@@ -232,7 +244,12 @@ impl Trial {
         let checks: [(Check, bool, &[Role]); 8] = [
             (Self::serial_echoes, false, &Role::DRIVEN),
             (Self::clock_is_right, false, &[Role::Clock]),
-            (Self::picture_moves, true, &Role::DRIVEN),
+            // A wrong keyboard may invent the key that pauses. That the game quits shows its life.
+            (
+                Self::picture_moves,
+                true,
+                &[Role::Serial, Role::Clock, Role::Display, Role::Sound],
+            ),
             (Self::music_plays, true, &[Role::Sound]),
             (Self::keys_end_the_game, true, &Role::DRIVEN),
             (
@@ -249,7 +266,8 @@ impl Trial {
         ];
         let mut after_reset = None;
         for (check, needs_game, roles) in checks {
-            let is_moot = |trial: &Self| !roles.contains(&role) || needs_game && !trial.has_game;
+            let is_moot =
+                |trial: &Self| !roles.contains(&role) || needs_game && trial.game == Game::Gone;
             if is_moot(self) || self.passes(check, SUSPICION).is_ok() {
                 continue;
             }
@@ -320,7 +338,7 @@ fn flip(seeds: impl Iterator<Item = u64>) -> Result<Vec<(Area, Outcome)>> {
             .take()
             .map_or_else(|| Trial::boot(options.clone()), Ok)?;
         let target = &mut targets[seed as usize % DRIVERS.len()];
-        let area = AREAS[seed as usize % AREAS.len()];
+        let area = AREAS[seed as usize / DRIVERS.len() % AREAS.len()];
         let outcome = trial.run(target, area, seed);
         let outcome = outcome.inspect_err(|error| eprintln!("flip {seed}, {error:#}"));
         outcomes.push((area, *outcome.as_ref().unwrap_or(&Outcome::Failed)));
@@ -352,7 +370,7 @@ fn a_restart_mends_the_displays_saved_mode() -> Result<()> {
 
 #[test]
 fn a_flip_in_each_role_is_survived() -> Result<()> {
-    let outcomes = flip(0..5)?;
+    let outcomes = flip([0, 13, 26, 3, 16].into_iter())?;
     assert!(
         outcomes
             .iter()
