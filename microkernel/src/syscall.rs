@@ -7,7 +7,7 @@
 #![forbid(unsafe_code)]
 
 use pome_abi::backtrace::Position;
-use pome_abi::layout::MAX_PAGES_PER_CALL;
+use pome_abi::layout::{LOWEST_CODE, MAX_PAGES_PER_CALL};
 use pome_abi::{
     Access, Capability, Endpoint, Error, Grant, Inspection, InterruptedCall, Irq, Message,
     Notifications, Priority, ShareMode, Slot, Syscall, TaskId, TaskReport, TaskState,
@@ -128,7 +128,7 @@ impl Machine {
                     ShareMode::Revoke => return self.memory.unmap(task, target),
                 };
                 let access = valid(Access::from_number(access))?;
-                if access == Access::Execute && address < x86::LOWEST_CODE {
+                if access == Access::Execute && address < LOWEST_CODE {
                     return Err(Error::NotUserAddress);
                 }
                 self.memory.map(taker, target, access, source)?;

@@ -8,6 +8,9 @@ pub const PAGE_SIZE: u64 = 4096;
 
 /// The lowest address that a task can map, so that null pointers fault.
 pub const USER_START: u64 = 0x1_0000;
+/// The lowest address for code. It is the end of what a 16-bit segment and offset can reach, so a
+/// task that gets into virtual-8086 mode finds nothing to run.
+pub const LOWEST_CODE: u64 = 0x11_0000;
 /// The end of what a task can map. The last page of the lower half stays out of reach: a
 /// `syscall` at its very end would have the kernel return to a non-canonical address.
 pub const USER_END: u64 = (1 << 47) - PAGE_SIZE;

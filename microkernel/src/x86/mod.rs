@@ -22,7 +22,7 @@ use pome_kernel::Kernel;
 pub use cpu::{single_step, user_registers};
 pub use memory::{Source, UserPages};
 pub use pic::enable_irqs;
-pub use resume::{LOWEST_CODE, registers_of};
+pub use resume::registers_of;
 pub use trace::route_system_calls;
 
 /// Every variable of the kernel.

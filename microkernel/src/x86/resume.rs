@@ -12,7 +12,7 @@
 //!
 //! The second bug is that QEMU obeys the virtual-8086 flag in a task's own 32-bit `iret`, and gives
 //! the task whatever cs and I/O privilege it asks for. That mode can only run code below
-//! [`LOWEST_CODE`], where there is none, so the task faults at once. If an interrupt comes first, the
+//! `LOWEST_CODE`, where there is none, so the task faults at once. If an interrupt comes first, the
 //! task is resumed without those flags at its 16-bit rip, and faults there.
 
 use pome_abi::layout::{PAGE_SIZE, STACK_TOP, USER_END, USER_START};
@@ -24,8 +24,6 @@ use super::{Machine, Source, UserPages, cpu, physical, trace};
 
 /// Between the stack and the task page, whose page table it shares.
 pub const RESUME_PAGE: u64 = STACK_TOP + 8 * PAGE_SIZE;
-/// The end of what a 16-bit segment and offset can reach.
-pub const LOWEST_CODE: u64 = 0x11_0000;
 
 #[repr(C)]
 pub struct ResumePage {

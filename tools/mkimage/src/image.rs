@@ -6,7 +6,7 @@ use std::{fs, slice};
 
 use pome_abi::Access;
 use pome_abi::image::{self, Header, Image, MAGIC, Segment, VERSION};
-use pome_abi::layout::{FILES, PAGE_SIZE, USER_START, pages_for};
+use pome_abi::layout::{FILES, LOWEST_CODE, PAGE_SIZE, USER_START, pages_for};
 use zerocopy::IntoBytes;
 
 use crate::data;
@@ -184,6 +184,11 @@ fn append_program(
             return Err(format!(
                 "its segment at {:#x} is outside {USER_START:#x} to {FILES:#x}",
                 load.address
+            ));
+        }
+        if access == Access::Execute && address < LOWEST_CODE {
+            return Err(format!(
+                "its code at {address:#x} is below {LOWEST_CODE:#x}"
             ));
         }
         if address < free_from {

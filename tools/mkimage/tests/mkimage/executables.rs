@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use elf::abi::{EM_AARCH64, ET_DYN, PF_W, PT_TLS};
+use elf::abi::{EM_AARCH64, ET_DYN, PF_W, PF_X, PT_TLS};
 use pome_mkimage::KERNEL;
 
 use crate::project::{Elf, Project, assert_fails};
@@ -55,6 +55,10 @@ fn a_foreign_or_unloadable_file_is_refused() {
         elf.segments[0].size = 0x1001
     });
     refuses("at 0x0 is outside", |elf| elf.segments[0].address = 0);
+    refuses("its code at 0x10f000 is below 0x110000", |elf| {
+        elf.segments.retain(|segment| segment.flags & PF_X != 0);
+        (elf.segments[0].address, elf.entry) = (0x10_F000, 0x10_F000);
+    });
     refuses("impossible size", |elf| elf.segments[2].size = u64::MAX);
     refuses("more than 1 GiB", |elf| elf.segments[2].size = 1 << 45);
     refuses("more than 6 segments", |elf| {
