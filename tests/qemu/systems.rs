@@ -62,7 +62,8 @@ fn sixty_four_services_run_and_a_program_calls_fourteen() -> Result<()> {
 #[test]
 fn any_built_in_role_can_be_left_out_and_its_hardware_taken() -> Result<()> {
     let mut project = Project::new()?;
-    let roles = "['clock', 'keyboard', 'sound', 'display', 'mirror', 'push', 'disk', 'pipes']";
+    let roles =
+        "['clock', 'keyboard', 'sound', 'display', 'mirror', 'push', 'disk', 'pipes', 'monitor']";
     let description = format!(
         "leave_out = {roles}\n{}ports = [0x60, 0x64]\nirqs = [1]",
         service("ps2")
@@ -84,8 +85,9 @@ fn any_built_in_role_can_be_left_out_and_its_hardware_taken() -> Result<()> {
     project.write("ps2", &description, keyboard)?;
     project.write("client", "[program]\ncalls = ['ps2', 'sound']", CLIENT)?;
     let mut pome = project.machine()?.boot()?;
-    assert_eq!(pome.run("drivers")?.lines().count(), 3);
+    assert_eq!(pome.run("drivers")?.lines().count(), 2);
     for command in [
+        "monitor",
         "date",
         "uptime",
         "sleep 1",

@@ -184,10 +184,10 @@ impl Description {
         }
         for program in &mut programs {
             // A built-in role has its slot even when it is absent, and these have none.
-            let is_storage = |role: &Mention| storage::ROLES.contains(&role.name.as_str());
+            let is_service = |role: &Mention| own_services().any(|name| name == role.name);
             program
                 .calls
-                .retain(|role| !(is_storage(role) && is_left_out(&role)));
+                .retain(|role| !(is_service(role) && is_left_out(&role)));
         }
         programs.sort_by_key(|program| !program.is_init());
         Ok((roles, programs))
@@ -199,5 +199,10 @@ fn optional_roles() -> impl Iterator<Item = &'static str> {
     Role::ALL[1..]
         .iter()
         .map(|role| role.name())
-        .chain(storage::ROLES)
+        .chain(own_services())
+}
+
+/// Programs may have the protocols of these, and name them in `calls`, even where they are absent.
+pub fn own_services() -> impl Iterator<Item = &'static str> {
+    storage::ROLES.into_iter().chain(["monitor"])
 }

@@ -3,8 +3,8 @@
 use pome_abi::Endpoint;
 use pome_abi::image::{self, RoleEntry, RoleKind};
 use pome_abi::protocol::{HASH_START, Version, hash};
-use pome_abi::storage;
 
+use crate::description::own_services;
 use crate::error::{Result, list};
 use crate::program::{Program, SHELL};
 use crate::roles;
@@ -116,7 +116,7 @@ impl<'a> Protocols<'a> {
             .zip(self.roles)
             .filter(|(_, entry)| speaks(entry));
         let found = Vec::from_iter(found.map(|(endpoint, _)| endpoint));
-        if found.is_empty() && role != SHELL && !storage::ROLES.contains(&role) {
+        if found.is_empty() && role != SHELL && !own_services().any(|name| name == role) {
             let roles = list(roles::public(self.roles).map(|(_, entry)| entry.name));
             return Err(program.location.error(format!(
                 "{source} has a protocol for the unknown role `{role}`; the roles are {roles}"
