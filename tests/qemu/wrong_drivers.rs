@@ -122,6 +122,26 @@ fn a_stream_and_a_captured_pointer_go_on_after_a_reset() -> Result {
 }
 
 #[test]
+fn of_two_that_swap_drivers_the_last_to_end_puts_them_back() -> Result {
+    let mut pome = boot()?;
+    let mut pids = Vec::new();
+    for _ in 0..2 {
+        pome.run("drill restore display &")?;
+        pome.wait_for_log("drill: ready")?;
+        let tasks = pome.run("ps")?;
+        let newest = tasks.lines().rfind(|task| task.contains(" drill "));
+        pids.extend(newest.and_then(|task| task.split(' ').next().map(String::from)));
+    }
+    assert!(pids.len() == 2 && pids[0] != pids[1], "{pids:?}");
+    for (pid, driver) in pids.iter().zip(["vbe", "vga"]) {
+        swap(&mut pome, "display", "vbe")?;
+        pome.run(&format!("kill {pid}"))?;
+        assert_eq!(&status(&mut pome, "display")?["driver"], driver);
+    }
+    Ok(())
+}
+
+#[test]
 fn chaos_puts_the_drivers_back_when_it_is_interrupted() -> Result {
     let mut pome = boot()?;
     pome.type_text("chaos 9999 display\n")?;

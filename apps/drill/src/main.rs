@@ -43,6 +43,7 @@ fn main() -> Result {
         ["minute"] => minute(),
         ["repair", "crash", name] => repair(InjectedFault::Crash, role(name)?),
         ["repair", "hang", name] => repair(InjectedFault::Hang, role(name)?),
+        ["restore", name] => restore_when_killed(role(name)?),
         ["sweep", work] => sweep::run(work),
         _ => Err(Error::UnknownOperation),
     }
@@ -64,6 +65,14 @@ fn next_press() -> Result<Key> {
 
 fn strike(role: Role, fault: InjectedFault, instructions: u32) -> Result {
     system::CLIENT.strike(role as u8, fault as u8, instructions)
+}
+
+/// Asks what `chaos` asks first, and then only waits.
+fn restore_when_killed(role: Role) -> Result {
+    system::CLIENT.restore_driver_at_exit(role as u8)?;
+    log::info!("drill: ready");
+    time::sleep(Duration::from_secs(3600));
+    Ok(())
 }
 
 /// Scrolls the console, and leaves all of ASCII and two colours on its last rows.

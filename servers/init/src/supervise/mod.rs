@@ -23,10 +23,10 @@ mod hogs;
 pub mod recovery;
 pub mod watchdog;
 
-use alloc::format;
 use alloc::rc::Rc;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use alloc::{format, vec};
 use core::time::Duration;
 
 use pome_abi::image::{RoleEntry, RoleKind};
@@ -85,8 +85,8 @@ pub(crate) struct Health {
     history: History,
     /// The drivers that have been replaced because they kept dying.
     tried: Vec<Rc<Executable>>,
-    /// A task, and the driver that the role gets back when that ends.
-    to_restore: Option<(Task, Rc<Executable>)>,
+    /// Some tasks, and the driver that the role gets back when the last of them ends.
+    to_restore: Option<(Vec<Task>, Rc<Executable>)>,
     /// When the role last lost its server, if it has no working one yet.
     trouble_since: Option<KernelTime>,
     pub restarts: u32,
@@ -158,10 +158,13 @@ impl Supervised {
         Ok(copy.address)
     }
 
-    /// The role is to get its present driver back when `task` ends.
+    /// The role is to get its present driver back when `task` ends. If another task has asked
+    /// already, the present one may be of that task's choosing, so the earlier one is kept.
     pub fn remember_driver(&mut self, task: Task) {
-        if self.health.to_restore.is_none() {
-            self.health.to_restore = self.driver.clone().map(|driver| (task, driver));
+        match &mut self.health.to_restore {
+            Some((tasks, _)) if tasks.contains(&task) => {}
+            Some((tasks, _)) => tasks.push(task),
+            nothing => *nothing = self.driver.clone().map(|driver| (vec![task], driver)),
         }
     }
 
@@ -389,7 +392,10 @@ impl Init {
     pub(crate) fn restore_drivers(&mut self, ended: Task) {
         for role in self.endpoints() {
             let Supervised { health, driver, .. } = self.role_mut(role);
-            if let Some((_, original)) = health.to_restore.take_if(|(task, _)| *task == ended) {
+            if let Some((tasks, _)) = &mut health.to_restore {
+                tasks.retain(|&task| task != ended);
+            }
+            if let Some((_, original)) = health.to_restore.take_if(|(tasks, _)| tasks.is_empty()) {
                 health.swap = None;
                 let is_original = driver
                     .as_ref()
