@@ -9,6 +9,7 @@
 extern crate alloc;
 
 mod dice;
+mod disk;
 mod files;
 mod memory;
 mod pipes;
@@ -37,6 +38,8 @@ pub const SERVER: &str = "fuzz-mirror";
 const FILES_SHARE: u64 = 25;
 /// The same for the pipes.
 const PIPES_SHARE: u64 = 25;
+/// The same for the disk.
+const DISK_SHARE: u64 = 100;
 
 /// What one task is to do.
 #[derive(Clone, Copy)]
@@ -104,6 +107,8 @@ impl Orders {
             });
         // A system may leave the pipes out.
         let mut pipe = pipes::Pipe::connect().ok();
+        // Or it may not let the fuzzer call the disk.
+        let disk = self.uses_files.then(disk::Disk::open).and_then(Result::ok);
         let mut made = 0;
         while made < self.calls {
             if let Some(files) = files.as_mut().filter(|_| fuzzer.dice.one_in(FILES_SHARE)) {
@@ -112,6 +117,10 @@ impl Orders {
             }
             if let Some(pipe) = pipe.as_mut().filter(|_| fuzzer.dice.one_in(PIPES_SHARE)) {
                 made += u32::from(fuzzer.use_pipe(pipe).is_some());
+                continue;
+            }
+            if let Some(disk) = disk.as_ref().filter(|_| fuzzer.dice.one_in(DISK_SHARE)) {
+                made += u32::from(fuzzer.use_disk(disk).is_some());
                 continue;
             }
             made += 1;

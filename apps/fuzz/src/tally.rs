@@ -8,7 +8,7 @@ use core::fmt::{self, Debug, Display};
 use pome_abi::{Role, Syscall};
 use pome_protocols::{clock, display, keyboard, mirror, serial, sound, system};
 
-const ROWS: usize = Role::ALL.len() + 3;
+const ROWS: usize = Role::ALL.len() + 4;
 /// A column for each number that means something, and then one for all others.
 const COLUMNS: usize = 40;
 const PREFIX: &str = "tally";
@@ -18,6 +18,7 @@ const PREFIX: &str = "tally";
 pub(crate) enum Row {
     Role(Role),
     Files,
+    Disk,
     Pipes,
     Kernel,
 }
@@ -26,6 +27,7 @@ impl Row {
     fn all() -> impl Iterator<Item = Self> {
         Role::ALL.iter().map(|&role| Self::Role(role)).chain([
             Self::Files,
+            Self::Disk,
             Self::Pipes,
             Self::Kernel,
         ])
@@ -55,7 +57,8 @@ impl Tally {
     pub(crate) fn record(&mut self, row: Row, number: Option<u64>, succeeded: bool) {
         let row = match row {
             Row::Role(role) => role as usize,
-            Row::Files => ROWS - 3,
+            Row::Files => ROWS - 4,
+            Row::Disk => ROWS - 3,
             Row::Pipes => ROWS - 2,
             Row::Kernel => ROWS - 1,
         };
@@ -97,6 +100,7 @@ impl Display for Tally {
             let kinds = match row {
                 Row::Kernel => names(Syscall::ALL),
                 Row::Files => names(pome::files::protocol::Operation::ALL),
+                Row::Disk => names(pome::disk::Operation::ALL),
                 Row::Pipes => names(pome::io::pipes::Operation::ALL),
                 Row::Role(Role::System) => names(system::Operation::ALL),
                 Row::Role(Role::Serial) => names(serial::Operation::ALL),
@@ -112,6 +116,7 @@ impl Display for Tally {
                 match row {
                     Row::Role(role) => role.name(),
                     Row::Files => "files",
+                    Row::Disk => "disk",
                     Row::Pipes => "pipes",
                     Row::Kernel => "kernel",
                 }

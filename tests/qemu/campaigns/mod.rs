@@ -103,6 +103,12 @@ fn fuzz(seeds: impl Iterator<Item = u64>, calls: u64) -> Result<()> {
             !Fields::of(&report)["set_size"].starts_with("0/"),
             "{report}"
         );
+        let disk = report.lines().find(|line| line.starts_with("disk "));
+        let disk = Fields::of(disk.unwrap_or_default());
+        ensure!(
+            !disk["read"].starts_with("0/") && disk["write"].starts_with("0/"),
+            "{report}"
+        );
         ensure!(pome.run("rm -r /fuzz.tmp")?.is_empty() && pome.run("reset files")?.is_empty());
         let free = free_pages(&mut pome)?;
         let first = *first_free.get_or_insert(free);
