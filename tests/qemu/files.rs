@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 use pome_cli::disk;
-use pome_tests::{Fields, Machine, Options, machine_with_drills, qemu};
+use pome_tests::{Fields, Machine, Options, converse, machine_with_drills, qemu};
 use tempfile::TempDir;
 
 const SECTOR: usize = 512;
@@ -44,14 +44,6 @@ fn assert_consistent(path: &Path) -> Result<()> {
 fn rounds(output: &str) -> u64 {
     assert!(output.starts_with("scribe rounds="), "{output}");
     Fields::of(output).number("rounds")
-}
-
-#[track_caller]
-fn converse(pome: &mut Machine, dialogue: &[(&str, &str)]) -> Result<()> {
-    for (command, answer) in dialogue {
-        assert_eq!(pome.run(command)?, *answer, "{command}");
-    }
-    Ok(())
 }
 
 #[test]

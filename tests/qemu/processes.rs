@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use pome_tests::{Key, Machine, Options, Result, boot, free_memory, machine_with_apps};
+use pome_tests::{Key, Options, Result, boot, converse, free_memory, machine_with_apps};
 
 use crate::drills;
 
@@ -10,14 +10,6 @@ const FOLDER: &str = "tests/programs/c/processes";
 
 fn machine() -> Options {
     machine_with_apps(&[FOLDER, "tests/programs/c/terminal"])
-}
-
-#[track_caller]
-fn converse(pome: &mut Machine, dialogue: &[(&str, &str)]) -> Result {
-    for (command, answer) in dialogue {
-        assert_eq!(pome.run(command)?, *answer, "{command}");
-    }
-    Ok(())
 }
 
 #[test]

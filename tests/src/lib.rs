@@ -19,6 +19,15 @@ pub fn boot() -> Result<Machine> {
     machine().boot()
 }
 
+/// Runs each command, and asserts its answer.
+#[track_caller]
+pub fn converse(pome: &mut Machine, dialogue: &[(&str, &str)]) -> Result {
+    for (command, answer) in dialogue {
+        assert_eq!(pome.run(command)?, *answer, "{command}");
+    }
+    Ok(())
+}
+
 /// The monitor has a lower priority than the shell, so it starts just after the first prompt.
 #[track_caller]
 pub fn wait_for_monitor(pome: &mut Machine) -> Result {

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use pome_build::Plan;
 use pome_harness::Options;
 use pome_harness::qemu::{self, model_of};
+use pome_mkimage::System;
 
 /// The kernel is loaded at 1 MiB. With less than this it could not say how much it needs.
 const LEAST_MIB: i64 = 2;
@@ -28,18 +29,11 @@ impl HardwareOptions {
         self.memory.unwrap_or(qemu::memory_mib_for(image))
     }
 
-    /// Those of `--device`, and those that the folders and the swapped-in drivers name. One that is
-    /// attached already, with whatever options, is not attached again.
+    /// Those of `--device`, and those that the folders and the swapped-in drivers name.
     pub fn devices(&self, plan: &Plan) -> Vec<String> {
         let folders = plan.folders.iter().map(|folder| folder.name.as_str());
-        let mut devices = self.device.clone();
-        for program in folders.chain(plan.system.swapped_in()) {
-            let is_new =
-                |wanted: &&String| devices.iter().all(|had| model_of(had) != model_of(wanted));
-            let new = plan.system.devices_of(program).iter().filter(is_new);
-            devices.extend(Vec::from_iter(new.cloned()));
-        }
-        devices
+        let programs = folders.chain(plan.system.swapped_in());
+        with_devices_of(self.device.clone(), programs, &plan.system)
     }
 
     /// Builds the image, and gives a headless machine for it.
@@ -59,4 +53,19 @@ impl HardwareOptions {
         let machine = Options::new(image).memory_mib(self.memory_mib(image));
         machine.arguments_from_here(&self.qemu_arg)
     }
+}
+
+/// Adds the devices that `programs` name. A model that is attached already, with whatever options,
+/// is not attached again.
+pub(crate) fn with_devices_of<'name>(
+    mut devices: Vec<String>,
+    programs: impl Iterator<Item = &'name str>,
+    system: &System,
+) -> Vec<String> {
+    for program in programs {
+        let is_new = |wanted: &&String| devices.iter().all(|had| model_of(had) != model_of(wanted));
+        let new = system.devices_of(program).iter().filter(is_new);
+        devices.extend(Vec::from_iter(new.cloned()));
+    }
+    devices
 }

@@ -17,6 +17,7 @@
 mod encoding;
 mod keys;
 mod motion;
+mod parallel;
 mod phrase;
 mod reference;
 mod report;
@@ -25,6 +26,8 @@ mod scenario;
 mod session;
 mod step;
 
+#[doc(hidden)]
+pub use parallel::in_parallel;
 #[doc(hidden)]
 pub use report::printable;
 pub use report::{Failure, Outcome, junit};

@@ -2,7 +2,6 @@
 
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::sync::{Mutex, mpsc};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
@@ -11,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::session;
 use crate::step::Step;
-use crate::{Failure, Outcome, Scenario};
+use crate::{Failure, Outcome, Scenario, in_parallel};
 
 /// A short `timeout` is meant for the program, and a busy host may need this long to boot.
 const LEAST_TO_BOOT: Duration = Duration::from_secs(10);
@@ -48,20 +47,8 @@ impl Runner {
         scenarios: &[Scenario],
         mut finished: impl FnMut(&Outcome),
     ) -> Vec<Outcome> {
-        let queue = Mutex::new(scenarios.iter().enumerate());
-        let next = || queue.lock().expect("taking one does not panic").next();
-        let (sender, receiver) = mpsc::channel();
-        let mut outcomes = thread::scope(|scope| {
-            for sender in vec![sender; self.jobs.get().min(scenarios.len())] {
-                scope.spawn(move || {
-                    std::iter::from_fn(next)
-                        .try_for_each(|(index, it)| sender.send((index, self.run(it))).ok())
-                });
-            }
-            Vec::from_iter(receiver.iter().inspect(|(_, outcome)| finished(outcome)))
-        });
-        outcomes.sort_by_key(|&(index, _)| index);
-        outcomes.into_iter().map(|(_, outcome)| outcome).collect()
+        let run = |scenario: &Scenario| self.run(scenario);
+        in_parallel(scenarios, self.jobs.get(), run, |_, it| finished(it))
     }
 
     /// Boots a machine, and takes the steps until one fails.

@@ -3,7 +3,6 @@
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, path};
 
 use anyhow::{Context, Result, ensure};
@@ -126,10 +125,11 @@ fn mark_one(arguments: &Arguments, grader: &Grader) -> Result<bool> {
 
 /// Whether every student got a mark.
 fn mark_class(arguments: &Arguments, grader: &Grader, class: &[Student]) -> Result<bool> {
-    let (rubric, done, all) = (grader.rubric(), AtomicUsize::new(0), class.len());
+    let (rubric, mut done, all) = (grader.rubric(), 0, class.len());
     status("Marking", arguments.folder.display());
     let results = grader.mark_all(class, |Student { name, .. }, result| {
-        let count = format!("{}/{all}", done.fetch_add(1, Ordering::Relaxed) + 1);
+        done += 1;
+        let count = format!("{done}/{all}");
         match result {
             Ok(marks) => status(
                 &count,

@@ -8,12 +8,12 @@ use std::sync::{Mutex, OnceLock};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use pome_build::rustc::Crates;
 use pome_build::{Confinement, Folder, IMAGE_NAME, Kit, Sandbox, addresses, c, kernel};
-use pome_harness::qemu::model_of;
 use pome_mkimage::{Addition, KERNEL, System};
 use tempfile::TempDir;
 
 use super::submission::{self, Files};
 use super::{Marks, Rubric, windows};
+use crate::hardware::with_devices_of;
 
 /// Takes the place of a program that does not compile, so that the others can be checked.
 const STAND_IN: &str = "int main(void) { return 1; }\n";
@@ -77,19 +77,8 @@ impl<'kit> Builder<'kit> {
         };
         let system = builder.system(rubric, &BTreeSet::new())?;
         builder.require_use(rubric, &system)?;
-        for wanted in builder
-            .addresses
-            .keys()
-            .flat_map(|name| system.devices_of(name))
-        {
-            if builder
-                .devices
-                .iter()
-                .all(|had| model_of(had) != model_of(wanted))
-            {
-                builder.devices.push(wanted.clone());
-            }
-        }
+        let programs = builder.addresses.keys().map(String::as_str);
+        builder.devices = with_devices_of(builder.devices, programs, &system);
         builder.compile_shared(&system)?;
         Ok(builder)
     }

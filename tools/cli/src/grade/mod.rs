@@ -16,13 +16,12 @@ mod windows;
 
 use std::num::NonZero;
 use std::path::Path;
-use std::sync::Mutex;
-use std::{fs, iter, panic, thread};
+use std::{fs, panic, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use pome_build::Kit;
 use pome_harness::{Options, Picture, VideoMode};
-use pome_scenario::Outcome;
+use pome_scenario::{Outcome, in_parallel};
 use tempfile::TempDir;
 
 use crate::install;
@@ -77,16 +76,15 @@ impl<'kit> Grader<'kit> {
     pub(crate) fn mark_all(
         &self,
         class: &[Student],
-        finished: impl Fn(&Student, &Result<Marks>) + Sync,
+        finished: impl FnMut(&Student, &Result<Marks>),
     ) -> Vec<Result<Marks>> {
         let jobs_each = (self.jobs.get() / class.len()).max(1);
-        in_parallel(class, self.jobs.get(), |student| {
+        let mark = |student: &Student| {
             // A program's file is a stranger's data too, and a panic over one must not lose the rest.
             let mark = panic::AssertUnwindSafe(|| self.mark_with(student, jobs_each));
-            let result = panic::catch_unwind(mark).unwrap_or(Err(anyhow!("`grade` has a bug")));
-            finished(student, &result);
-            result
-        })
+            panic::catch_unwind(mark).unwrap_or(Err(anyhow!("`grade` has a bug")))
+        };
+        in_parallel(class, self.jobs.get(), mark, finished)
     }
 
     fn mark_with(&self, student: &Student, jobs: usize) -> Result<Marks> {
@@ -96,7 +94,8 @@ impl<'kit> Grader<'kit> {
             .builder
             .build(rubric, &student.submission, scratch.path(), &mut marks)?;
         if let Some(built) = built {
-            let results = in_parallel(&rubric.checks, jobs, |check| self.run(check, &built));
+            let run = |check: &Check| self.run(check, &built);
+            let results = in_parallel(&rubric.checks, jobs, run, |_, _| {});
             for (mark, result) in marks.checks.iter_mut().zip(results) {
                 (mark.verdict, mark.screenshots) = result?;
             }
@@ -164,22 +163,4 @@ impl<'kit> Grader<'kit> {
         screenshots.extend(game.map(encode).transpose()?);
         Ok((Verdict::Passed, screenshots))
     }
-}
-
-/// Does `work` on `jobs` items at once, and returns the results in order.
-fn in_parallel<Item: Sync, Output: Send>(
-    items: &[Item],
-    jobs: usize,
-    work: impl Fn(&Item) -> Output + Sync,
-) -> Vec<Output> {
-    let queue = Mutex::new(items.iter().enumerate());
-    let next = || queue.lock().expect("taking one does not panic").next();
-    let worker = || Vec::from_iter(iter::from_fn(next).map(|(index, item)| (index, work(item))));
-    let mut results = thread::scope(|scope| {
-        let workers = Vec::from_iter((0..jobs.min(items.len())).map(|_| scope.spawn(worker)));
-        let results = workers.into_iter().map(|worker| worker.join());
-        Vec::from_iter(results.flat_map(|done| done.unwrap_or_else(|it| panic::resume_unwind(it))))
-    });
-    results.sort_by_key(|&(index, _)| index);
-    results.into_iter().map(|(_, result)| result).collect()
 }
