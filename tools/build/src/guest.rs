@@ -1,8 +1,8 @@
 //! How cargo compiles anything that runs inside the machine.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::Result;
 use elf::ElfBytes;
@@ -36,6 +36,11 @@ const RELEASE_PROFILE: [&str; 11] = [
     "rpath=false",
 ];
 const ARCHIVE_MAGIC: &[u8] = b"!<arch>\n";
+
+/// Whether the user has turned optimization off for the whole system, to debug it.
+pub fn is_unoptimized() -> bool {
+    env::var_os("CARGO_PROFILE_GUEST_OPT_LEVEL").is_some_and(|level| level == "0")
+}
 
 /// Has `cargo` compile for the guest with `rustflags`, whatever the user's own settings are.
 pub fn aim(cargo: &mut Command, rustflags: &[&str]) {

@@ -6,7 +6,7 @@ use std::{fs, slice};
 use anyhow::{Context, Result, bail};
 use pome_mkimage::{KERNEL, Swap, System};
 
-use crate::{Folder, Kit, cache, kernel, kit};
+use crate::{Folder, Kit, cache, guest, kernel, kit};
 
 pub const IMAGE_NAME: &str = "pome.img";
 /// How many plans keep their ELF files and images.
@@ -38,7 +38,10 @@ impl<'kit> Plan<'kit> {
             }
         }
         let additions = Vec::from_iter(folders.iter().map(Folder::addition));
-        let system = System::load_with(system_file, &additions)?;
+        let mut system = System::load_with(system_file, &additions)?;
+        if guest::is_unoptimized() {
+            system = system.with_leeway();
+        }
         let system = system.with_swaps(swaps)?.with_data(|name| {
             let folder = folders.iter().find(|folder| folder.name == name);
             folder.map_or_else(|| kit.data_folder(name), |it| Some(it.path.join("data")))

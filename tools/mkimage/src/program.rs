@@ -88,6 +88,13 @@ impl Program {
         self.serves.as_ref().map(|role| role.name.as_str())
     }
 
+    pub fn give_leeway(&mut self) {
+        let record = &mut self.record;
+        record.stack_pages = (record.stack_pages * 8).min(pages_for(MAX_STACK_SIZE) as u32);
+        record.watchdog_milliseconds =
+            (record.watchdog_milliseconds * 20).min(LONGEST_WATCHDOG_MILLISECONDS as u32);
+    }
+
     /// Gives it the stack that C programs expect, unless its table names a size. There may be many
     /// servers, so theirs is smaller.
     pub fn deepen_stack(&mut self) {

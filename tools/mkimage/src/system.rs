@@ -112,6 +112,15 @@ impl System {
         self
     }
 
+    /// Gives each program more stack and more time, as it needs when it is not optimized.
+    pub fn with_leeway(mut self) -> Self {
+        let programs = self.programs.iter_mut();
+        programs
+            .chain(&mut self.description.programs)
+            .for_each(Program::give_leeway);
+        self
+    }
+
     /// Boots with other drivers. Each role's default stays the file's. Add no program after this.
     pub fn with_swaps(mut self, swaps: &[Swap]) -> Result<Self> {
         for Swap { role, driver } in swaps {

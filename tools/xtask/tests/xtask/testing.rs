@@ -32,6 +32,29 @@ fn the_users_settings_for_the_host_stay_out_of_the_guest() {
 }
 
 #[test]
+#[ignore = "compiles everything again, in the folder that the other tests use"]
+fn the_whole_system_runs_unoptimized() {
+    let user = User::new();
+    let steps = [
+        "timeout 60 s",
+        "run tetris --play &",
+        "expect log tetris: start",
+        "run swap display vbe; monitor; echo kept > note; cat note | wc",
+        "expect output 1 1 5",
+        "run drivers",
+        "expect output display vbe",
+        "expect no log restarting",
+    ];
+    user.write("a.scenario", &steps.join("\n"));
+    let mut test = user.command("test ~/a.scenario");
+    test.env("CARGO_PROFILE_GUEST_OPT_LEVEL", "0");
+    test.env("CARGO_PROFILE_GUEST_DEBUG", "full");
+    let text = Process::start(&mut test).finish(true);
+    assert_has(&text, "unoptimized");
+    assert_has(&text, "1 passed");
+}
+
+#[test]
 fn a_crash_and_a_hang_are_traced_to_their_lines() {
     let user = User::new();
     user.write(
