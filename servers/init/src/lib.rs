@@ -67,6 +67,9 @@ struct Init {
     pci: Pci,
     /// When the watchdog next checks the servers. `None` while the machine is idle.
     next_round: Option<KernelTime>,
+    /// Set when a role is given a deadline. It saves looking at every role after each request,
+    /// which a PCI device would pay for twice in each interrupt.
+    may_have_deadline: bool,
     /// What the kernel's alarm is set to, which saves setting it again after each request.
     alarm: Option<KernelTime>,
 }
@@ -96,6 +99,7 @@ pub fn main() -> Result<(), Error> {
         originals,
         focus: Focus::default(),
         next_round: None,
+        may_have_deadline: false,
         alarm: None,
     };
     devices::log::set_up(own_program)?;

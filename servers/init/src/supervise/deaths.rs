@@ -214,6 +214,7 @@ impl Init {
             Remedy::GiveUp => return self.change_driver(role, None),
         }
         self.health(role).phase = Phase::BackingOff(sys::now() + wait);
+        self.may_have_deadline = true;
         if wait.is_zero() {
             self.start_server(role);
         }

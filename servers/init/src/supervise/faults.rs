@@ -66,6 +66,7 @@ impl Init {
             ));
         }
         health.injection = Some(Injection::Pending(fault, sys::now() + INJECTION_TIMEOUT));
+        self.may_have_deadline = true;
         let is_stepping = instructions > 0
             && task
                 .grant(Grant::FaultAfter, instructions.into(), 0)
@@ -104,12 +105,17 @@ impl Init {
         if has_run && self.next_round.is_none() {
             self.next_round = Some(sys::now() + ROUND);
         }
-        let next = self
-            .roles
-            .iter()
-            .filter_map(Supervised::deadline)
-            .chain(self.next_round)
-            .min();
+        let roles = if self.may_have_deadline {
+            &self.roles[..]
+        } else {
+            &[]
+        };
+        let deadline = roles.iter().filter_map(Supervised::deadline).min();
+        self.may_have_deadline = deadline.is_some();
+        let next = match (deadline, self.next_round) {
+            (Some(deadline), Some(round)) => Some(deadline.min(round)),
+            (deadline, round) => deadline.or(round),
+        };
         if self.alarm != next {
             self.alarm = next;
             sys::set_alarm(next);
