@@ -1,8 +1,6 @@
 //! Flips one bit in a driver under a game of Tetris, and sees what it takes to get the machine right.
 
-use std::collections::{BTreeMap, HashSet};
-use std::iter::repeat_with;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
@@ -13,8 +11,8 @@ use pome_tests::{Fields, Key, Machine, Options, Picture, shipped_machine};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 
+use super::flip_many;
 use super::target::{Area, Target};
-use super::{cores, side_by_side};
 use crate::drills::{self, six_bits};
 
 /// Every driver of a built-in role. `serial` has no rival, so it takes two turns.
@@ -32,7 +30,6 @@ const DRIVERS: [(Role, &str); 12] = [
     (Role::Keyboard, "virtio-input"),
     (Role::Sound, "ac97"),
 ];
-const AREAS: [Area; 3] = [Area::Code, Area::Stack, Area::State];
 /// A driver that shows no sign of life for so long is reset. If it was only slow, no harm is done.
 const SUSPICION: Duration = Duration::from_secs(2);
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -231,8 +228,7 @@ impl Trial {
     }
 
     /// Goes through all that the machine does, and resets the role if any of it is wrong.
-    fn examine(&mut self, target: &Target, log_start: usize) -> Result<Outcome> {
-        let role = target.role;
+    fn examine(&mut self, role: Role, target: &Target, log_start: usize) -> Result<Outcome> {
         let has_crashed = |pome: &mut Machine| {
             let mut lines = pome.log()[log_start..].iter();
             lines.any(|line| {
@@ -292,15 +288,15 @@ impl Trial {
         }))
     }
 
-    fn run(&mut self, target: &mut Target, area: Area, seed: u64) -> Result<Outcome> {
+    fn run(&mut self, role: Role, target: &mut Target, area: Area, seed: u64) -> Result<Outcome> {
         self.pome.set_timeout(PATIENCE);
-        drills::swap(&mut self.pome, target.role.name(), target.driver)?;
+        drills::swap(&mut self.pome, role.name(), target.driver)?;
         self.start_game()?;
         let (log_start, mut random) = (self.pome.log().len(), Pcg32::seed_from_u64(seed));
         let place = target.flip(area, &mut self.pome, &mut self.debugger, &mut random)?;
-        let outcome = self.examine(target, log_start);
+        let outcome = self.examine(role, target, log_start);
         // The damage may be waiting in the state.
-        match outcome.and_then(|outcome| self.reset(target.role).map(|()| outcome)) {
+        match outcome.and_then(|outcome| self.reset(role).map(|()| outcome)) {
             Ok(Outcome::CrashNotHealed) => {
                 eprintln!("flip {seed}, {place}: wrong even after a crash");
                 eprintln!("{:#?}", &self.pome.log()[log_start..]);
@@ -337,9 +333,9 @@ fn flip(seeds: impl Iterator<Item = u64>) -> Result<Vec<(Area, Outcome)>> {
         let mut trial = machine
             .take()
             .map_or_else(|| Trial::boot(options.clone()), Ok)?;
-        let target = &mut targets[seed as usize % DRIVERS.len()];
-        let area = AREAS[seed as usize / DRIVERS.len() % AREAS.len()];
-        let outcome = trial.run(target, area, seed);
+        let turn = seed as usize % DRIVERS.len();
+        let area = Area::ALL[seed as usize / DRIVERS.len() % Area::ALL.len()];
+        let outcome = trial.run(DRIVERS[turn].0, &mut targets[turn], area, seed);
         let outcome = outcome.inspect_err(|error| eprintln!("flip {seed}, {error:#}"));
         outcomes.push((area, *outcome.as_ref().unwrap_or(&Outcome::Failed)));
         // A new boot now and then keeps the recording of the sound short.
@@ -394,28 +390,9 @@ fn a_restart_runs_undamaged_code() -> Result<()> {
 }
 
 #[test]
-#[ignore = "takes a quarter of an hour"]
+#[ignore = "takes minutes"]
 fn long_flips() -> Result<()> {
-    let flips = std::env::var("POME_FLIPS").map_or(Ok(1000), |count| count.parse())?;
-    // A machine spends half of a trial waiting.
-    let next_seed = AtomicU64::new(0);
-    let seeds = || repeat_with(|| next_seed.fetch_add(1, Relaxed)).take_while(|&seed| seed < flips);
-    let shares = side_by_side(2 * cores(), |_| flip(seeds()))?;
-    let mut counts = BTreeMap::<Area, BTreeMap<Outcome, u32>>::new();
-    for &(area, outcome) in shares.iter().flatten() {
-        *counts.entry(area).or_default().entry(outcome).or_default() += 1;
-    }
-    for (area, counts) in &counts {
-        println!(
-            "campaign: {} flips in {area:?}: {counts:?}",
-            counts.values().sum::<u32>()
-        );
-    }
-    assert!(
-        shares
-            .iter()
-            .flatten()
-            .all(|&(_, outcome)| outcome <= Outcome::CuredByReset)
-    );
+    let worst = flip_many(1000, "drivers", |seeds| flip(seeds))?;
+    assert!(worst <= Outcome::CuredByReset, "{worst:?}");
     Ok(())
 }

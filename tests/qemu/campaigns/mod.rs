@@ -2,17 +2,23 @@
 //! which gathers the lines that start with `campaign:`.
 
 mod flips;
+mod storage_flips;
 mod target;
 
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+use std::iter::repeat_with;
 use std::num::NonZero;
-use std::thread;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
+use std::{env, thread};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use pome_cli::disk;
 use pome_tests::{Fields, Key, Machine, shipped_machine};
 
 use crate::drills::{self, ROLES};
+use target::Area;
 
 fn cores() -> u64 {
     thread::available_parallelism().map_or(1, NonZero::get) as u64
@@ -28,6 +34,30 @@ fn side_by_side<T: Send>(count: u64, work: impl Fn(u64) -> Result<T> + Sync) -> 
             .map(|thread| thread.join().unwrap())
             .collect()
     })
+}
+
+/// Shares the seeds out among some machines, and prints how often each outcome came in each area.
+/// `POME_FLIPS` changes their number. Returns the worst outcome.
+fn flip_many<Outcome: Copy + Debug + Ord + Send>(
+    usual_count: u64,
+    servers: &str,
+    flip: impl Fn(&mut dyn Iterator<Item = u64>) -> Result<Vec<(Area, Outcome)>> + Sync,
+) -> Result<Outcome> {
+    let flips = env::var("POME_FLIPS").map_or(Ok(usual_count), |count| count.parse())?;
+    let next_seed = AtomicU64::new(0);
+    let seeds = || repeat_with(|| next_seed.fetch_add(1, Relaxed)).take_while(|&seed| seed < flips);
+    // A machine spends half of a trial waiting.
+    let outcomes = side_by_side(2 * cores(), |_| flip(&mut seeds()))?.concat();
+    let mut counts = BTreeMap::<Area, BTreeMap<Outcome, u32>>::new();
+    for &(area, outcome) in &outcomes {
+        *counts.entry(area).or_default().entry(outcome).or_default() += 1;
+    }
+    for (area, counts) in &counts {
+        let flips: u32 = counts.values().sum();
+        println!("campaign: {flips} flips in {area:?} of {servers}: {counts:?}");
+    }
+    let worst = outcomes.into_iter().map(|(_, outcome)| outcome).max();
+    worst.context("POME_FLIPS is 0")
 }
 
 /// Once every driver is ready, and so has all of its pages.

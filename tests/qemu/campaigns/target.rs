@@ -26,9 +26,15 @@ pub enum Area {
     State,
 }
 
+impl Area {
+    pub const ALL: [Self; 3] = [Self::Code, Self::Stack, Self::State];
+}
+
 pub struct Target {
-    pub role: Role,
+    /// `None` for a service.
+    role: Option<Role>,
     pub driver: &'static str,
+    state_pages: u64,
     code: Range<u64>,
     /// Where it goes on after each system call. No other program is linked at these addresses.
     returns: Vec<u64>,
@@ -38,6 +44,14 @@ pub struct Target {
 
 impl Target {
     pub fn new(role: Role, driver: &'static str) -> Result<Self> {
+        Ok(Self {
+            role: Some(role),
+            ..Self::of_service(driver, role.state_pages())?
+        })
+    }
+
+    /// Some program must keep it busy.
+    pub fn of_service(driver: &'static str, state_pages: u64) -> Result<Self> {
         let bytes = fs::read(pome_tests::system()?.1.join(driver))?;
         let file = ElfBytes::<LittleEndian>::minimal_parse(&bytes)?;
         let mut segments = file.segments().into_iter().flatten();
@@ -46,8 +60,9 @@ impl Target {
             .context("no code")?;
         let pairs = (text.p_vaddr + 2..).zip(file.segment_data(&text)?.windows(2));
         Ok(Self {
-            role,
+            role: None,
             driver,
+            state_pages,
             code: text.p_vaddr..text.p_vaddr + text.p_filesz,
             returns: pairs
                 .filter(|(_, pair)| *pair == SYSCALL)
@@ -60,8 +75,8 @@ impl Target {
     /// Runs the stopped machine until it is in the driver. The game gives the other roles work.
     fn enter(&self, pome: &mut Machine, debugger: &mut Debugger) -> Result<()> {
         debugger.run_to(&self.returns, || match self.role {
-            Role::Serial => Ok(pome.send(" ")?),
-            Role::Keyboard => {
+            Some(Role::Serial) => Ok(pome.send(" ")?),
+            Some(Role::Keyboard) => {
                 let key = json!({ "type": "qcode", "data": "left" });
                 let event = |down| json!({ "type": "key", "data": { "key": key, "down": down } });
                 // QEMU refuses keys if the machine has got to the driver already.
@@ -152,7 +167,7 @@ impl Target {
                 64,
             ),
             Area::State => {
-                let end = ROLE_STATE + self.role.state_pages() * PAGE_SIZE;
+                let end = ROLE_STATE + self.state_pages * PAGE_SIZE;
                 (word_in(ROLE_STATE..end, pome, random)?, 64)
             }
         };
@@ -181,7 +196,8 @@ fn word_in(range: Range<u64>, pome: &mut Machine, random: &mut impl Rng) -> Resu
             .or_default()
             .push(address);
     }
-    let limit = if random.random() {
+    let has_small = places.range(1..=u32::MAX.into()).next().is_some();
+    let limit = if random.random() && has_small {
         u32::MAX.into()
     } else {
         u64::MAX

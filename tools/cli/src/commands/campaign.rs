@@ -23,6 +23,8 @@ enum Campaign {
     Kernel,
     /// 1,000 bit flips in drivers, under a game
     Flips,
+    /// 600 bit flips in the file system and the disks' drivers, under a writer
+    Storage,
     /// 30,000 faults over every role
     Chaos,
     /// 100 million random calls
@@ -35,6 +37,7 @@ impl Campaign {
         match self {
             Self::Kernel => &["--test=verify", "--package=pome-kernel"],
             Self::Flips => &["--test=qemu", "--package=pome-tests", "long_flips"],
+            Self::Storage => &["--test=qemu", "--package=pome-tests", "long_storage_flips"],
             Self::Chaos => &["--test=qemu", "--package=pome-tests", "long_chaos"],
             Self::Fuzz => &["--test=qemu", "--package=pome-tests", "long_fuzz"],
         }
