@@ -112,6 +112,13 @@ impl VirtioInput {
         let mut read: [u16; MAX_DEVICES] = transmute!(queue.bookmark());
         for (index, source) in self.sources.iter_mut().enumerate() {
             source.transport.ack_interrupt();
+            // A ring cannot hold so many, so the bookmark is wrong. To trust it would type the old
+            // events again, up to a thousand times each.
+            let finished = source.ring.finished();
+            if finished.wrapping_sub(read[index]) > Ring::LENGTH {
+                read[index] = finished;
+                queue.add(None, transmute!(read));
+            }
             while read[index] != source.ring.finished() {
                 let mut pointer = saved.pointer.get();
                 let report = source.event(read[index]).read().report(&mut pointer);

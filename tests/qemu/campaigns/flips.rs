@@ -154,8 +154,10 @@ impl Trial {
     }
 
     fn keys_end_the_game(&mut self) -> Result<()> {
-        // An earlier try may have left it in the menu.
-        self.pome.type_keys(&[Key::Q, Key::Escape, Key::Q])?;
+        // An earlier try may have left it in the menu, or lost the release of a key, whose next
+        // tap then counts as a repeat.
+        let keys = [Key::Q, Key::Escape, Key::Q, Key::Escape, Key::Q];
+        self.pome.type_keys(&keys)?;
         self.game = Game::ToldToQuit;
         drills::wait_for_end(&mut self.pome, "tetris")?;
         self.game = Game::Gone;
@@ -355,13 +357,31 @@ fn a_restart_mends_the_displays_saved_mode() -> Result<()> {
     let is_refused = |pome: &mut Machine| pome.log().iter().any(|line| line.level == "WARN");
     for _ in 0..50 {
         if !is_refused(&mut trial.pome) {
-            target.clear(MODE, &mut trial.pome, &mut trial.debugger)?;
+            target.clear(&[MODE], &mut trial.pome, &mut trial.debugger)?;
             trial.pome.run("sleep 50")?;
         }
     }
     trial.pome.wait_for_log("display driver refuses")?;
     trial.pome.run("kill display")?;
     trial.picture_moves()
+}
+
+#[test]
+fn a_wrong_bookmark_types_no_old_key_again() -> Result<()> {
+    // Its low byte, in both copies. They follow the state's version.
+    const BOOKMARKS: [u64; 2] = [8, 8 + 88];
+    let mut trial = Trial::boot(shipped_machine())?;
+    let Trial { pome, debugger, .. } = &mut trial;
+    drills::swap(pome, "keyboard", "virtio-input")?;
+    // Each tap is four events, so these go more than once round the ring.
+    pome.type_text("echo 01234567890123456789")?;
+    drills::wait_for_console(pome, "01234567890123456789")?;
+    let mut target = Target::new(Role::Keyboard, "virtio-input")?;
+    target.clear(&BOOKMARKS, pome, debugger)?;
+    pome.type_text("\n\nend\n")?;
+    let (console, _) = drills::wait_for_console(pome, "command 'end'")?;
+    assert_eq!(console.matches("789").count(), 4, "{console}");
+    Ok(())
 }
 
 #[test]

@@ -128,16 +128,18 @@ impl Target {
         debugger.resume()
     }
 
-    /// Sets one byte of the saved state to zero.
+    /// Sets some bytes of the saved state to zero.
     pub fn clear(
         &mut self,
-        offset: u64,
+        offsets: &[u64],
         pome: &mut Machine,
         debugger: &mut Debugger,
     ) -> Result<()> {
         debugger.pause()?;
         self.enter(pome, debugger)?;
-        debugger.write(ROLE_STATE + offset, &[0])?;
+        for offset in offsets {
+            debugger.write(ROLE_STATE + offset, &[0])?;
+        }
         debugger.resume()
     }
 
