@@ -229,6 +229,22 @@ fn keys_that_come_while_the_virtio_driver_hangs_are_kept() -> Result {
 }
 
 #[test]
+fn a_key_that_strays_to_ps2_does_not_stop_the_typing() -> Result {
+    let mut pome = machine_for("virtio-input").boot()?;
+    swap(&mut pome, "keyboard", "virtio-input")?;
+    // This has the controller hold a byte, as if the keyboard had sent it.
+    for write in ["o /b 0x64 0xd2", "o /b 0x60 0x9e"] {
+        pome.qmp(
+            "human-monitor-command",
+            serde_json::json!({ "command-line": write }),
+        )?;
+    }
+    pome.type_text("stray\n")?;
+    pome.wait_for_screen_text("command 'stray'")?;
+    Ok(())
+}
+
+#[test]
 fn each_role_s_first_scenario_passes() {
     for (role, driver) in [
         ("clock", "rtc-timer"),

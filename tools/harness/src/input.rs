@@ -152,32 +152,40 @@ impl Machine {
     fn inject(&mut self, events: &[Value]) -> Result {
         self.qmp_running("input-send-event", json!({ "events": events }))?;
         self.wait_until("the guest to read the keyboard controller", |machine| {
-            let answer = machine.monitor(READ_STATUS)?;
-            let digits = answer.trim().rsplit("0x").next().unwrap_or_default();
-            let status = u8::from_str_radix(digits, 16).map_err(|_| {
-                Error::new(format!("QEMU answered `{READ_STATUS}` with {answer:?}"))
-            })?;
-            let is_empty = status & OUTPUT_BUFFER_FULL == 0 || status == NO_CONTROLLER;
-            Ok((is_empty && !machine.is_virtio_input_unread()?).then_some(()))
+            // While a virtio driver restarts, QEMU gives keys to PS/2, where they stay unread.
+            let is_unread = match machine.is_virtio_input_unread()? {
+                Some(is_unread) => is_unread,
+                None => machine.is_ps2_unread()?,
+            };
+            Ok((!is_unread).then_some(()))
         })
     }
 
-    /// Its driver clears a device's interrupt as it starts to read.
-    fn is_virtio_input_unread(&mut self) -> Result<bool> {
+    fn is_ps2_unread(&mut self) -> Result<bool> {
+        let answer = self.monitor(READ_STATUS)?;
+        let digits = answer.trim().rsplit("0x").next().unwrap_or_default();
+        let status = u8::from_str_radix(digits, 16)
+            .map_err(|_| Error::new(format!("QEMU answered `{READ_STATUS}` with {answer:?}")))?;
+        Ok(status & OUTPUT_BUFFER_FULL != 0 && status != NO_CONTROLLER)
+    }
+
+    /// `None` unless a driver has started such a device. It clears the device's interrupt as it
+    /// starts to read.
+    fn is_virtio_input_unread(&mut self) -> Result<Option<bool>> {
         if !self.has_virtio_input {
-            return Ok(false);
+            return Ok(None);
         }
-        let devices = self.qmp("x-query-virtio", json!({}))?;
+        let (devices, mut is_unread) = (self.qmp("x-query-virtio", json!({}))?, None);
         for device in devices.as_array().into_iter().flatten() {
             if device["name"] == "virtio-input" {
                 let status =
                     self.qmp("x-query-virtio-status", json!({ "path": device["path"] }))?;
-                if status["isr"] != 0 {
-                    return Ok(true);
+                if status["started"] == true {
+                    *is_unread.get_or_insert(false) |= status["isr"] != 0;
                 }
             }
         }
-        Ok(false)
+        Ok(is_unread)
     }
 }
 
