@@ -128,6 +128,24 @@ impl State {
         }
     }
 
+    /// Copies the notes of the tunes that are playing from the shadow again, since a driver that
+    /// crashed may have written over them. A tune that the app has yet to start is left alone.
+    fn mend_from(&self, shadow: &Shadow) {
+        for &track in Track::ALL {
+            let (tune, known) = (
+                self.playing.get().tunes[track as usize],
+                &shadow.tunes[track as usize],
+            );
+            if known.length.get() == tune.length && known.started.get() <= tune.started {
+                let notes = known.notes.iter().take(tune.length.into()).map(Cell::get);
+                let notes = notes.take_while(|note| note.is_playable());
+                for (cell, note) in self.bank(track, tune.bank).iter().zip(notes) {
+                    cell.set(note);
+                }
+            }
+        }
+    }
+
     /// What one track should be sounding at `now`.
     fn span_of(&self, track: Track, now: Instant) -> Option<Span> {
         let tune = self.playing.get().tunes[track as usize];
@@ -170,6 +188,9 @@ struct Server<Hardware> {
 #[doc(hidden)]
 pub fn take_over<Hardware: Sound>(mut hardware: Hardware) -> impl Service {
     let (header, state) = saved::open::<State>();
+    if state.playing.get().owner == header.focus() {
+        state.mend_from(Shadow::get());
+    }
     let (now, stream) = (kernel_now(), state.playing.get().stream);
     if state.span(now).is_none() {
         hardware.silence();
@@ -390,6 +411,20 @@ mod tests {
         start(&state, Track::Effect, 1300, &[(880, 120)]);
         assert_eq!(heard(&state, 1400), Some((880, 1420)));
         assert_eq!(heard(&state, 1420), Some((660, 1500)));
+    }
+
+    #[test]
+    fn spoiled_notes_are_mended_from_the_shadow_of_the_same_tune() {
+        let (state, shadow) = (State::new_zeroed(), Shadow::new_zeroed());
+        let known = &shadow.tunes[Track::Music as usize];
+        known.notes[0].set(Note::new(Hertz(440), at(100)));
+        for (length, started, pitch) in [(2, 999, 123), (1, 1001, 123), (1, 999, 440)] {
+            start(&state, Track::Music, 1000, &[(123, 100)]);
+            known.length.set(length);
+            known.started.set(Instant::BOOT + at(started));
+            state.mend_from(&shadow);
+            assert_eq!(heard(&state, 1000), Some((pitch, 1100)));
+        }
     }
 
     #[test]
