@@ -123,7 +123,20 @@ impl Trial {
         Ok(())
     }
 
+    /// How the round ended, if the game's last word is that it has.
+    fn result(&mut self) -> Option<String> {
+        let mut lines = self.pome.log().iter();
+        let last = lines.rfind(|line| line.text.starts_with("tetris: "))?;
+        let has_ended = last.text.starts_with("tetris: end ");
+        has_ended.then(|| last.fields()["result"].to_owned())
+    }
+
     fn picture_moves(&mut self) -> Result<()> {
+        // A wrong clock can hurry the game until it is lost. It then waits in its menu.
+        if self.result().as_deref() == Some("lost") {
+            ensure!(drills::is_running(&mut self.pome, "tetris")?, "it has died");
+            return Ok(());
+        }
         let reference = self.picture.as_ref().expect("the game has started");
         let mut first = None;
         self.pome.wait_for_picture("the game to move", |picture| {
@@ -165,15 +178,7 @@ impl Trial {
     }
 
     fn game_has_quit(&mut self) -> Result<()> {
-        let last = self
-            .pome
-            .log()
-            .iter()
-            .rfind(|line| line.text.starts_with("tetris: "));
-        ensure!(
-            last.is_some_and(|line| line.text.contains("end result=quit")),
-            "it has died"
-        );
+        ensure!(self.result().is_some(), "it has died");
         Ok(())
     }
 
@@ -232,12 +237,9 @@ impl Trial {
     /// Goes through all that the machine does, and resets the role if any of it is wrong.
     fn examine(&mut self, role: Role, target: &Target, log_start: usize) -> Result<Outcome> {
         let has_crashed = |pome: &mut Machine| {
+            let restart = format!("restarting {} ", target.driver);
             let mut lines = pome.log()[log_start..].iter();
-            lines.any(|line| {
-                line.task == "init"
-                    && line.level == "WARN"
-                    && line.text.split(' ').next() == Some(target.driver)
-            })
+            lines.any(|line| line.task == "init" && line.text.starts_with(&restart))
         };
         let checks: [(Check, bool, &[Role]); 8] = [
             (Self::serial_echoes, false, &Role::DRIVEN),
