@@ -69,14 +69,21 @@ fn console() -> Result<u32> {
 /// Starts a tone of 1,000 Hz plus the number of the run.
 fn tone() -> Result<u32> {
     use pome_protocols::sound::CLIENT;
-    sound::tone(Hertz(1000), Duration::from_secs(60))?;
+    // These go past the stubs, so that the shadow cannot mend a tone that was started twice.
+    let load = |run: u32| {
+        let note = Note::new(Hertz(1000 + run as u16), Duration::from_secs(60));
+        CLIENT.load(Track::Effect as u8, 0, [note; _])
+    };
+    let start = || CLIENT.start(Sequence::fresh(), Track::Effect as u8, 1);
+    // This takes the focus.
+    sound::stop()?;
+    load(0).and_then(|()| start())?;
     sweep(Role::Sound, |run, light| {
         // The log takes only so many lines a second.
         sys::pause(Duration::from_millis(10));
-        let note = Note::new(Hertz(1000 + run as u16), Duration::from_secs(60));
-        CLIENT.load(Track::Effect as u8, 0, [note; _])?;
+        load(run)?;
         light()?;
-        CLIENT.start(Sequence::fresh(), Track::Effect as u8, 1)
+        start()
     })
 }
 
