@@ -62,15 +62,20 @@ fn run(target: &mut Target, area: Area, seed: u64, machine: Options) -> Result<O
     pome.run("sleep 50")?;
     let mut random = Pcg32::seed_from_u64(seed);
     let place = target.flip(area, &mut pome, &mut debugger, &mut random)?;
-    let outcome = examine(&mut pome).context(place)?;
-    let is_kept = pome.run("cat kept")? == "precious";
-    let is_writable = pome.run("echo new > fresh; sync; cat fresh")? == "new";
+    let outcome = examine(&mut pome).context(place.clone())?;
+    let answer = pome.run("cat kept; echo new > fresh; sync; cat fresh")?;
     crate::files::power_off(pome)?;
-    let is_sound = disk::check(&path).is_ok_and(|faults| faults.is_empty());
-    Ok(match is_kept && is_writable && is_sound {
-        true => outcome,
-        false => Outcome::VolumeSpoiled,
-    })
+    let faults = disk::check(&path).unwrap_or_else(|error| vec![error.to_string()]);
+    if answer == "precious\nnew" && faults.is_empty() {
+        return Ok(outcome);
+    }
+    let fault = faults.first();
+    eprintln!("flip {seed}, {place}: the shell says {answer:?}, and `disk check` {fault:?}");
+    ensure!(
+        fault.is_some() || answer.ends_with("\nnew"),
+        "{place}: the volume is sound, but the resets have not brought it back"
+    );
+    Ok(Outcome::VolumeSpoiled)
 }
 
 /// Resets both roles, even if all seems well, and sees that the game and the shells have lived.
