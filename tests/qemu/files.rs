@@ -113,11 +113,15 @@ fn write_under_chaos(attach: fn(Options, PathBuf) -> Options, faults: u32) -> Re
     let (path, _folder) = new_disk(512)?;
     let mut pome = attach(machine(), path.clone()).boot()?;
     pome.run("scribe write &")?;
-    for _ in 0..faults / 50 {
-        assert_eq!(
-            pome.run("chaos 50 files disk")?,
-            "chaos faults=50 recovered=50"
-        );
+    // On a busy host the faults can come faster than a round is written, so it is given time.
+    let mut size = 0;
+    for _ in 0..faults / 25 {
+        let report = pome.run("chaos 25 files disk")?;
+        assert_eq!(report, "chaos faults=25 recovered=25");
+        size = pome.wait_until("the journal to grow", |pome| {
+            let now = pome.run("cat journal | wc -c")?.parse().ok();
+            Ok(now.filter(|&now: &u64| now > size + 10_000))
+        })?;
     }
     pome.start("mkdir stop")?;
     pome.wait_for("scribe rounds=")?;
