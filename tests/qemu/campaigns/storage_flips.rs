@@ -18,7 +18,13 @@ use crate::drills;
 use crate::files::new_disk;
 
 /// Each with the pages of its role's state.
-const SERVERS: [(&str, u64); 4] = [("fat", 34), ("virtio-blk", 1), ("fat", 34), ("ata", 1)];
+const SERVERS: [(&str, u64); 5] = [
+    ("fat", 34),
+    ("virtio-blk", 1),
+    ("fat", 34),
+    ("ata", 1),
+    ("ramdisk", 1),
+];
 const SUSPICION: Duration = Duration::from_secs(3);
 /// The watchdog lets a driver wait 30 s for its device, and a shell that uses a file waits with it.
 const PATIENCE: Duration = Duration::from_secs(45);
@@ -50,6 +56,7 @@ fn run(target: &mut Target, area: Area, seed: u64, machine: Options) -> Result<O
     let (path, _folder) = new_disk(64)?;
     let machine = match target.driver {
         "ata" => machine.ata_disk(&path),
+        "ramdisk" => machine,
         _ => machine.disk(&path),
     };
     let (mut pome, mut debugger) = Debugger::power_on(machine.timeout(PATIENCE))?;
@@ -71,8 +78,9 @@ fn run(target: &mut Target, area: Area, seed: u64, machine: Options) -> Result<O
     }
     let fault = faults.first();
     eprintln!("flip {seed}, {place}: the shell says {answer:?}, and `disk check` {fault:?}");
+    // A RAM disk has gone with its machine, unchecked.
     ensure!(
-        fault.is_some() || answer.ends_with("\nnew"),
+        fault.is_some() || target.driver == "ramdisk" || answer.ends_with("\nnew"),
         "{place}: the volume is sound, but the resets have not brought it back"
     );
     Ok(Outcome::VolumeSpoiled)
@@ -126,7 +134,7 @@ fn flip(seeds: impl Iterator<Item = u64>) -> Result<Vec<(Area, Outcome)>> {
 
 #[test]
 fn a_flip_in_each_server_of_the_files_is_survived() -> Result<()> {
-    for (area, outcome) in flip([0, 1, 11].into_iter())? {
+    for (area, outcome) in flip([0, 1, 8, 4].into_iter())? {
         assert_ne!(outcome, Outcome::Failed, "{area:?}");
     }
     Ok(())
@@ -135,7 +143,7 @@ fn a_flip_in_each_server_of_the_files_is_survived() -> Result<()> {
 #[test]
 #[ignore = "takes minutes"]
 fn long_storage_flips() -> Result<()> {
-    let worst = flip_many(600, "storage", |seeds| flip(seeds))?;
+    let worst = flip_many(750, "storage", |seeds| flip(seeds))?;
     assert_ne!(worst, Outcome::Failed);
     Ok(())
 }
