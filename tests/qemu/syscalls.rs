@@ -43,6 +43,6 @@ fn a_short_fuzz_gets_past_the_checks_and_breaks_nothing() -> Result {
     assert_eq!((pome.run("free")?, pome.run("drivers")?), before);
 
     assert_eq!(pome.run("fuzz 1 0")?, "fuzz calls=0");
-    assert_eq!(pome.run("fuzz 1")?, "error: usage: fuzz SEED N [--files]");
+    assert_eq!(pome.run("fuzz 1")?, "error: usage: fuzz SEED N [--all]");
     Ok(())
 }

@@ -12,6 +12,7 @@ mod dice;
 mod disk;
 mod files;
 mod memory;
+mod monitor;
 mod pipes;
 mod requests;
 mod syscalls;
@@ -40,6 +41,8 @@ const FILES_SHARE: u64 = 25;
 const PIPES_SHARE: u64 = 25;
 /// The same for the disk.
 const DISK_SHARE: u64 = 100;
+/// The same for the monitor, which draws a whole panel when it opens.
+const MONITOR_SHARE: u64 = 1000;
 
 /// What one task is to do.
 #[derive(Clone, Copy)]
@@ -47,16 +50,17 @@ pub struct Orders {
     pub seed: u64,
     pub calls: u32,
     pub is_doomed: bool,
-    pub uses_files: bool,
+    /// Also the files, the disk and the monitor, where a user would notice.
+    pub calls_all: bool,
 }
 
 impl Orders {
-    pub fn doomed(dice: &mut Dice, uses_files: bool) -> Self {
+    pub fn doomed(dice: &mut Dice, calls_all: bool) -> Self {
         Self {
             seed: dice.any(),
             calls: dice.below(200) as u32,
             is_doomed: true,
-            uses_files,
+            calls_all,
         }
     }
 
@@ -67,13 +71,13 @@ impl Orders {
             "--counted"
         };
         let (seed, calls) = (self.seed.to_string(), self.calls.to_string());
-        let files = self.uses_files.to_string();
-        system::spawn(&[program, fate, &seed, &calls, &files], false)
+        let all = self.calls_all.to_string();
+        system::spawn(&[program, fate, &seed, &calls, &all], false)
     }
 
     /// This task's own, if it was given any.
     pub fn received() -> Option<Self> {
-        let [fate @ ("--doomed" | "--counted"), seed, calls, files] =
+        let [fate @ ("--doomed" | "--counted"), seed, calls, all] =
             pome::args().collect::<Vec<_>>()[..]
         else {
             return None;
@@ -82,7 +86,7 @@ impl Orders {
             seed: seed.parse().ok()?,
             calls: calls.parse().ok()?,
             is_doomed: fate == "--doomed",
-            uses_files: files.parse().ok()?,
+            calls_all: all.parse().ok()?,
         })
     }
 
@@ -92,14 +96,14 @@ impl Orders {
             tally: Tally::default(),
             is_server: pome_rt::name() == SERVER,
             is_doomed: self.is_doomed,
-            uses_files: self.uses_files,
+            calls_all: self.calls_all,
             mapped: 0,
             children: Vec::new(),
             owed_reply: None,
             last_caller: TaskId::NONE,
         };
         let mut files = self
-            .uses_files
+            .calls_all
             .then(Files::open)
             .transpose()
             .unwrap_or_else(|error| {
@@ -107,8 +111,12 @@ impl Orders {
             });
         // A system may leave the pipes out.
         let mut pipe = pipes::Pipe::connect().ok();
-        // Or it may not let the fuzzer call the disk.
-        let disk = self.uses_files.then(disk::Disk::open).and_then(Result::ok);
+        // Or it may not let the fuzzer call the disk or the monitor.
+        let disk = self.calls_all.then(disk::Disk::open).and_then(Result::ok);
+        let monitor = self
+            .calls_all
+            .then(::monitor::protocol::connect)
+            .and_then(Result::ok);
         let mut made = 0;
         while made < self.calls {
             if let Some(files) = files.as_mut().filter(|_| fuzzer.dice.one_in(FILES_SHARE)) {
@@ -124,7 +132,9 @@ impl Orders {
                 continue;
             }
             made += 1;
-            if fuzzer.dice.one_in(if fuzzer.is_server { 8 } else { 2 }) {
+            if let Some(monitor) = monitor.filter(|_| fuzzer.dice.one_in(MONITOR_SHARE)) {
+                fuzzer.use_monitor(monitor);
+            } else if fuzzer.dice.one_in(if fuzzer.is_server { 8 } else { 2 }) {
                 fuzzer.request();
             } else {
                 fuzzer.system_call();
@@ -143,7 +153,7 @@ struct Fuzzer {
     tally: Tally,
     is_server: bool,
     is_doomed: bool,
-    uses_files: bool,
+    calls_all: bool,
     /// A bit for each page of the arena.
     mapped: u64,
     /// Those that have not been collected.

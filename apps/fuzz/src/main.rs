@@ -34,19 +34,19 @@ struct Foreman {
     workers: Vec<Pid>,
     server: Option<(Pid, Orders)>,
     tally: Tally,
-    uses_files: bool,
+    calls_all: bool,
 }
 
 fn main() -> utilities::Result {
     if let Some(orders) = Orders::received() {
         orders.carry_out();
     }
-    let (seed, calls, uses_files) = match pome::args().collect::<Vec<_>>()[..] {
+    let (seed, calls, calls_all) = match pome::args().collect::<Vec<_>>()[..] {
         [seed, calls] => (seed, calls, false),
-        [seed, calls, "--files"] => (seed, calls, true),
-        _ => return Err(utilities::usage("fuzz SEED N [--files]")),
+        [seed, calls, "--all"] => (seed, calls, true),
+        _ => return Err(utilities::usage("fuzz SEED N [--all]")),
     };
-    if uses_files {
+    if calls_all {
         _ = pome::files::make_folder(FOLDER);
     }
     let seed = utilities::number("SEED", seed, 0..=u64::MAX)?;
@@ -58,7 +58,7 @@ fn main() -> utilities::Result {
         workers: Vec::new(),
         server: None,
         tally: Tally::default(),
-        uses_files,
+        calls_all,
     };
     while foreman.tally.calls() < calls {
         foreman.hire()?;
@@ -75,6 +75,9 @@ fn main() -> utilities::Result {
         }
         foreman.collect()?;
     }
+    if calls_all {
+        _ = monitor::protocol::connect().and_then(|monitor| monitor.show(0));
+    }
     pome::println!("{}fuzz calls={}", foreman.tally, foreman.tally.calls());
     Ok(())
 }
@@ -86,7 +89,7 @@ impl Foreman {
             seed: self.dice.any(),
             calls: calls as u32,
             is_doomed: false,
-            uses_files: self.uses_files,
+            calls_all: self.calls_all,
         }
     }
 
@@ -96,7 +99,7 @@ impl Foreman {
                 Orders::doomed(&mut self.dice, false)
             } else {
                 Orders {
-                    uses_files: false,
+                    calls_all: false,
                     ..self.share()
                 }
             };

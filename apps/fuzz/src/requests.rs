@@ -176,7 +176,7 @@ impl Fuzzer {
         if self.is_doomed || self.is_server || self.children.len() == MAX_CHILDREN {
             return None;
         }
-        let child = Orders::doomed(&mut self.dice, self.uses_files)
+        let child = Orders::doomed(&mut self.dice, self.calls_all)
             .give_to(CLIENT)
             .ok();
         self.children.extend(child);

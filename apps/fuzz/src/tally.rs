@@ -8,29 +8,36 @@ use core::fmt::{self, Debug, Display};
 use pome_abi::{Role, Syscall};
 use pome_protocols::{clock, display, keyboard, mirror, serial, sound, system};
 
-const ROWS: usize = Role::ALL.len() + 4;
+const ROWS: usize = Role::ALL.len() + Row::OTHERS.len();
 /// A column for each number that means something, and then one for all others.
 const COLUMNS: usize = 40;
 const PREFIX: &str = "tally";
 
 /// Whom a call goes to.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Row {
     Role(Role),
     Files,
     Disk,
     Pipes,
+    Monitor,
     Kernel,
 }
 
 impl Row {
+    const OTHERS: [Self; 5] = [
+        Self::Files,
+        Self::Disk,
+        Self::Pipes,
+        Self::Monitor,
+        Self::Kernel,
+    ];
+
     fn all() -> impl Iterator<Item = Self> {
-        Role::ALL.iter().map(|&role| Self::Role(role)).chain([
-            Self::Files,
-            Self::Disk,
-            Self::Pipes,
-            Self::Kernel,
-        ])
+        Role::ALL
+            .iter()
+            .map(|&role| Self::Role(role))
+            .chain(Self::OTHERS)
     }
 }
 
@@ -55,13 +62,9 @@ fn names(kinds: &[impl Debug]) -> Vec<String> {
 impl Tally {
     /// `number` is `None` for a call that does not exist.
     pub(crate) fn record(&mut self, row: Row, number: Option<u64>, succeeded: bool) {
-        let row = match row {
-            Row::Role(role) => role as usize,
-            Row::Files => ROWS - 4,
-            Row::Disk => ROWS - 3,
-            Row::Pipes => ROWS - 2,
-            Row::Kernel => ROWS - 1,
-        };
+        let row = Row::all()
+            .position(|other| other == row)
+            .expect("all rows are listed");
         let count = &mut self.0[row][number.map_or(COLUMNS - 1, |number| number as usize)];
         count.made += 1;
         count.succeeded += u64::from(succeeded);
@@ -102,6 +105,7 @@ impl Display for Tally {
                 Row::Files => names(pome::files::protocol::Operation::ALL),
                 Row::Disk => names(pome::disk::Operation::ALL),
                 Row::Pipes => names(pome::io::pipes::Operation::ALL),
+                Row::Monitor => names(monitor::protocol::Operation::ALL),
                 Row::Role(Role::System) => names(system::Operation::ALL),
                 Row::Role(Role::Serial) => names(serial::Operation::ALL),
                 Row::Role(Role::Keyboard) => names(keyboard::Operation::ALL),
@@ -118,6 +122,7 @@ impl Display for Tally {
                     Row::Files => "files",
                     Row::Disk => "disk",
                     Row::Pipes => "pipes",
+                    Row::Monitor => "monitor",
                     Row::Kernel => "kernel",
                 }
             );

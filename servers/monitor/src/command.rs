@@ -4,9 +4,8 @@
 #![no_main]
 #![forbid(unsafe_code)]
 
-mod protocol;
-
 use gamekit::Error;
+use monitor::protocol;
 
 pome::main!(main);
 

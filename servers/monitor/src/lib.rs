@@ -11,6 +11,7 @@ mod census;
 mod chaos;
 mod grid;
 mod panel;
+pub mod protocol;
 mod traffic;
 mod view;
 

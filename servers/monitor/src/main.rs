@@ -6,12 +6,11 @@
 #![no_std]
 #![no_main]
 
-mod protocol;
-
 use core::time::Duration;
 
 use gamekit::Color;
 use monitor::Panel;
+use monitor::protocol::{self, Error};
 use pome::input::{Event, KeyAction, KeyEvent};
 use pome::screen::Rgb;
 use pome::service::{self, ClientId, Saved};
@@ -21,8 +20,6 @@ use pome_protocols::overlay::{HOT_KEY, Overlay};
 use pome_protocols::system::{self, Pid, TraceCommand};
 use pome_protocols::{Sequence, keyboard};
 use zerocopy::{FromBytes, IntoBytes};
-
-use protocol::Error;
 
 pome::main!(main);
 

@@ -122,17 +122,18 @@ fn fuzz(seeds: impl Iterator<Item = u64>, calls: u64) -> Result<()> {
     let (path, _folder) = crate::files::new_disk(64)?;
     let mut pome = shipped_machine().disk(&path).boot()?;
     pome.set_timeout(Duration::from_secs(60 + calls / 2000));
+    // The monitor and the trace get their memory when the panel first opens.
+    ensure!(pome.run("monitor; monitor off")?.is_empty());
     let mut first_free = None;
     for seed in seeds {
-        let report = pome.run(&format!("fuzz {seed} {calls} --files"))?;
+        let report = pome.run(&format!("fuzz {seed} {calls} --all"))?;
         ensure!(
             report.ends_with(&format!("\nfuzz calls={calls}")),
             "{report}"
         );
-        ensure!(
-            !Fields::of(&report)["set_size"].starts_with("0/"),
-            "{report}"
-        );
+        for kind in ["set_size", "show"] {
+            ensure!(!Fields::of(&report)[kind].starts_with("0/"), "{report}");
+        }
         let disk = report.lines().find(|line| line.starts_with("disk "));
         let disk = Fields::of(disk.unwrap_or_default());
         ensure!(
@@ -155,7 +156,7 @@ fn fuzz(seeds: impl Iterator<Item = u64>, calls: u64) -> Result<()> {
 }
 
 #[test]
-fn a_little_fuzz_of_the_files_leaves_them_whole() -> Result<()> {
+fn a_little_fuzz_of_every_service_breaks_nothing() -> Result<()> {
     fuzz(1..=2, 30_000)
 }
 
