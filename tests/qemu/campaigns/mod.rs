@@ -104,7 +104,7 @@ fn a_little_chaos_over_every_role_leaks_nothing() -> Result<()> {
 }
 
 #[test]
-#[ignore = "takes a quarter of an hour"]
+#[ignore = "takes minutes"]
 fn long_chaos() -> Result<()> {
     // A machine is idle for most of a fault.
     let (machines, rounds, faults) = (5, 6, 1000);
@@ -161,7 +161,7 @@ fn a_little_fuzz_of_every_service_breaks_nothing() -> Result<()> {
 }
 
 #[test]
-#[ignore = "takes a quarter of an hour"]
+#[ignore = "takes half an hour"]
 fn long_fuzz() -> Result<()> {
     let (seeds, calls) = (100, 1_000_000);
     side_by_side(cores(), |first| {

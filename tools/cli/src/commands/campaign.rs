@@ -23,7 +23,7 @@ enum Campaign {
     Kernel,
     /// 1,000 bit flips in drivers, under a game
     Flips,
-    /// 600 bit flips in the file system and the disks' drivers, under a writer
+    /// 750 bit flips in the file system and the disks' drivers, under a writer
     Storage,
     /// 30,000 faults over every role
     Chaos,
