@@ -50,7 +50,8 @@ pub struct Orders {
     pub seed: u64,
     pub calls: u32,
     pub is_doomed: bool,
-    /// Also the files, the disk and the monitor, where a user would notice.
+    /// Whether to call the files, the disk and the monitor too. That leaves files behind and closes
+    /// the panel, so it is not the default.
     pub calls_all: bool,
 }
 

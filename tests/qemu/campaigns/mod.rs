@@ -15,6 +15,7 @@ use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
 use pome_cli::disk;
+use pome_scenario::in_parallel;
 use pome_tests::{Fields, Key, Machine, shipped_machine};
 
 use crate::drills::{self, ROLES};
@@ -26,14 +27,9 @@ fn cores() -> u64 {
 
 /// Runs `work` for each of `0..count`, all at once.
 fn side_by_side<T: Send>(count: u64, work: impl Fn(u64) -> Result<T> + Sync) -> Result<Vec<T>> {
-    let work = &work;
-    thread::scope(|scope| {
-        let threads = Vec::from_iter((0..count).map(|index| scope.spawn(move || work(index))));
-        threads
-            .into_iter()
-            .map(|thread| thread.join().unwrap())
-            .collect()
-    })
+    let indices = Vec::from_iter(0..count);
+    let results = in_parallel(&indices, indices.len(), |&index| work(index), |_, _| {});
+    results.into_iter().collect()
 }
 
 /// Shares the seeds out among some machines, and prints how often each outcome came in each area.
